@@ -1,0 +1,1 @@
+"""Many workbooks, unattended: inbox, executors, report folders, history and verification."""

@@ -1,0 +1,1 @@
+"""Study -> Analysis. Pure: no input or output, no wording, no rounding."""

@@ -1,0 +1,103 @@
+"""What the rule saves against the rules that one could follow instead."""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+
+import numpy as np
+
+from reportgen.engine.choose import is_tie
+from reportgen.engine.decide import forecast_cost, realised_cost
+from reportgen.engine.problem import NEAR, Problem
+from reportgen.engine.totals import spread
+from reportgen.engine.value import standard_error
+from reportgen.model.analysis import Decisions
+from reportgen.model.evidence import Alternative, AlternativeKind, Saving
+from reportgen.model.study import UNKNOWN, Floats, Four, Ints
+
+_SIMPLE = ("same_for_all", "random", "highest")
+
+
+def cut_at(score: Floats, cut_off: Fraction, reversed_rule: bool = False) -> Ints:
+    """The decisions of a plain cut-off, which acts at a tie like the rule itself."""
+    acts = score <= float(cut_off) if reversed_rule else score >= float(cut_off)
+    for near in np.unique(score[np.abs(score - float(cut_off)) < NEAR]):
+        acts |= (score == near) & is_tie(near, cut_off)
+    return (~acts).astype(np.int8)
+
+
+def compare_with_cases(
+    problem: Problem, ours: Decisions, current: Fraction | None, reversed_rule: bool, trust_outcomes: bool
+) -> tuple[tuple[Alternative, ...], Saving]:
+    """Every feasible alternative, and the saving against the best simple one."""
+    alternatives = {}
+    for kind, action, chosen, share in _feasible(problem, ours, current, reversed_rule):
+        forecast, realised = forecast_cost(problem, chosen), realised_cost(problem, chosen)
+        if share < 1:
+            nobody = next(iter(alternatives))
+            forecast = share * forecast + (1 - share) * nobody.forecast
+            realised = None if realised is None else share * realised + (1 - share) * nobody.realised
+        realised_saving = None if realised is None or ours.realised is None else realised - ours.realised
+        # The rule minimises forecast cost, so anything below 0 is float noise.
+        alternative = Alternative(kind, action, forecast, max(forecast - ours.total, 0.0), realised, realised_saving)
+        alternatives[alternative] = chosen, share
+
+    is_realised = trust_outcomes and ours.realised is not None
+    amounts = {
+        each: (each.realised_saving if is_realised else each.forecast_saving) or 0.0
+        for each in alternatives
+        if each.kind in _SIMPLE
+    }
+    best = min(amounts, key=amounts.__getitem__)
+    return tuple(alternatives), Saving(best, amounts[best], is_realised, _noise(problem, ours, *alternatives[best], is_realised))
+
+
+def _feasible(
+    problem: Problem, ours: Decisions, current: Fraction | None, reversed_rule: bool
+) -> Iterator[tuple[AlternativeKind, int | None, Ints, float]]:
+    """Each rule's decisions, and the share of the cases that it follows them for. Acting on none comes first."""
+    cases, actions = len(problem), len(problem.expected)
+    places = ours.limit.places if ours.limit else cases
+    for action in reversed(range(actions)):
+        if action or places >= cases:
+            yield "same_for_all", action, np.full(cases, action, np.int8), 1.0
+    if actions > 2:
+        return
+    if 0 < places < cases:
+        yield "random", None, np.zeros(cases, np.int8), places / cases
+        highest = np.ones(cases, np.int8)
+        highest[np.argsort(problem.score if reversed_rule else -problem.score, kind="stable")[:places]] = 0
+        # Under one matrix the likeliest cases often are the rule, which is no alternative to itself.
+        if (highest != ours.chosen).any():
+            yield "highest", None, highest, 1.0
+    cut_offs: dict[AlternativeKind, Fraction | None] = {"half": Fraction(1, 2), "current": current}
+    for kind, cut_off in cut_offs.items():
+        if cut_off is not None and ((chosen := cut_at(problem.score, cut_off, reversed_rule)) == 0).sum() <= places:
+            yield kind, None, chosen, 1.0
+
+
+def _noise(problem: Problem, ours: Decisions, theirs: Ints, share: float, is_realised: bool) -> float:
+    """The saving's standard error: from the cases' own savings where it is realised, else from the probabilities."""
+    their_costs, our_costs = problem.costs_of(theirs), problem.costs_of(ours.chosen)
+    if_event, if_not = (share * their_costs[k] + (1 - share) * problem.costs[2 + k] - our_costs[k] for k in (0, 1))
+    if not is_realised:
+        return spread(problem.weights, (if_event, if_not))
+    savings = np.where(problem.outcomes == 1, if_event, if_not)[problem.outcomes != UNKNOWN]
+    return float(savings.std() * math.sqrt(len(savings)))
+
+
+def compare_with_counts(counts: Four[int], costs: Four[Fraction]) -> tuple[tuple[Alternative, ...], Saving]:
+    """Acting on all and on none, for the same cases as the counts.
+
+    >>> saving = compare_with_counts(Four(56, 7, 5, 42), Four(-300, 50, 200, 0))[1]
+    >>> saving.against.realised, saving.amount
+    (-15850.0, -400.0)
+    """
+    ours = sum(count * cost for count, cost in zip(counts, costs, strict=True))
+    savings = []
+    for action in (1, 0):
+        gaps = [costs[2 * action + k % 2] - costs[k] for k in range(4)]
+        amount = sum(count * gap for count, gap in zip(counts, gaps, strict=True))
+        alternative = Alternative("same_for_all", action, realised=float(ours + amount), realised_saving=float(amount))
+        savings.append(Saving(alternative, float(amount), True, standard_error(counts, gaps) * sum(counts)))
+    return tuple(saving.against for saving in savings), min(savings, key=lambda saving: saving.amount)

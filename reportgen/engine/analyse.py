@@ -1,0 +1,147 @@
+"""Pairs each scenario with each model and works each pair out."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.engine.alternatives import compare_with_cases, compare_with_counts
+from reportgen.engine.bridge import bridge
+from reportgen.engine.calibration import Levels, Record, calibrate, check_forecast
+from reportgen.engine.claims import check_claims
+from reportgen.engine.compare import choose_lead, difference
+from reportgen.engine.decide import confusion, decide, forecast_cost, realised_cost
+from reportgen.engine.leeway import leeways, moved_thresholds
+from reportgen.engine.problem import Problem
+from reportgen.engine.review import review
+from reportgen.engine.rule import derive
+from reportgen.engine.shift import Shift
+from reportgen.engine.sweep import hindsight, threshold_spread
+from reportgen.engine.value import expected_value
+from reportgen.model.analysis import Analysis, Conclusions, Decisions, Part
+from reportgen.model.evidence import Evidence, Leeway
+from reportgen.model.job import Past
+from reportgen.model.settings import Settings
+from reportgen.model.study import UNKNOWN, Counts, Scenario, Scores, Study
+
+Records = dict[Scores, Record]
+
+
+def conclude(study: Study, period: str = "", earlier: Sequence[Past] = (), *, evidence: bool = True) -> Conclusions:
+    """Without `evidence`, only the rules, decisions and totals: enough for a quick what-if."""
+    records: Records = {}
+    analyses = []
+    for scenario, source in _pairs(study):
+        if isinstance(source, Scores):
+            problem = _problem(study, scenario, source)
+            analysis = _of_cases(problem, source, study.settings)
+            if evidence:
+                if study.cases and study.cases.scenario_of is not None:
+                    records.clear()
+                analysis = _with_evidence(analysis, problem, source, study.settings, records)
+        else:
+            analysis = _of_counts(scenario, source, study.settings)
+        analyses.append(replace(analysis, flags=tuple(review(analysis.parts))))
+
+    lead, is_best = choose_lead(analyses)
+    lead_problem = _problem(study, lead.scenario, lead.source) if isinstance(lead.source, Scores) else None
+    return Conclusions(
+        tuple(analyses),
+        lead,
+        is_best,
+        tuple(difference(analysis, lead) for analysis in analyses),
+        tuple(check_claims(lead, lead_problem, study.settings)),
+        bridge(lead, lead_problem, study.settings.capacity, lead.as_past(period), earlier) if earlier else None,
+    )
+
+
+def _pairs(study: Study) -> Iterator[tuple[Scenario, Scores | Counts | None]]:
+    cases = study.cases
+    for index, scenario in enumerate(study.scenarios):
+        has_cases = cases is not None and (cases.scenario_of is None or (cases.scenario_of == index).any())
+        sources: list[Scores | Counts | None] = list(cases.models) if cases and has_cases else []
+        sources += [counts for counts in study.counts if counts.scenario in (None, scenario.name)]
+        yield from ((scenario, source) for source in sources or [None])
+
+
+def _problem(study: Study, scenario: Scenario, scores: Scores) -> Problem:
+    assert study.cases is not None
+    rows = np.arange(len(study.cases), dtype=np.int32)
+    everyone = Problem(scenario, rows, scores.p, study.cases.outcomes, Shift.declared(study.settings))
+    if study.cases.scenario_of is None:
+        return everyone
+    return everyone.take(np.flatnonzero(study.cases.scenario_of == study.scenarios.index(scenario)))
+
+
+def _parts(scenario: Scenario, shift: Shift | None) -> tuple[Part, ...]:
+    return tuple(Part(matrix, derive(matrix.fixed, shift) if matrix.fixed else None) for matrix in scenario.matrices)
+
+
+def _of_counts(scenario: Scenario, counts: Counts | None, settings: Settings) -> Analysis:
+    """Counts, or costs alone."""
+    analysis = Analysis(scenario, counts, _parts(scenario, Shift.declared(settings)))
+    if not (costs := analysis.matrix):
+        return analysis
+    evidence = Evidence(leeways=tuple(Leeway(k, False, None, (), moved_thresholds(costs, k)) for k in range(4)))
+    if not counts:
+        return replace(analysis, evidence=evidence)
+    alternatives, saving = compare_with_counts(counts.confusion, costs)
+    return replace(
+        analysis,
+        confusion=counts.confusion,
+        value=expected_value(counts.confusion, costs, settings.population_base_rate),
+        evidence=replace(evidence, alternatives=alternatives, saving=saving),
+    )
+
+
+def _of_cases(problem: Problem, scores: Scores, settings: Settings) -> Analysis:
+    decisions = decide(problem, settings.capacity)
+    parts = _parts(problem.scenario, problem.shift)
+    if problem.scenario.segment_of is not None:
+        order = np.argsort(problem.segment, kind="stable")
+        members = np.split(order, np.bincount(problem.segment, minlength=len(parts)).cumsum()[:-1])
+        parts = tuple(_with_totals(part, problem, decisions, each) for part, each in zip(parts, members, strict=True))
+    analysis = Analysis(problem.scenario, scores, parts, decisions, confusion(problem, decisions.chosen))
+    if analysis.matrix and analysis.confusion:
+        return replace(analysis, value=expected_value(analysis.confusion, analysis.matrix))
+    return analysis
+
+
+def _with_totals(part: Part, problem: Problem, decisions: Decisions, members: np.ndarray) -> Part:
+    segment, chosen = problem.take(members), decisions.chosen[members]
+    per_action = tuple(np.bincount(chosen, minlength=len(part.matrix.actions)).tolist())
+    return Part(part.matrix, part.rule, per_action, forecast_cost(segment, chosen), realised_cost(segment, chosen))
+
+
+def _with_evidence(analysis: Analysis, problem: Problem, scores: Scores, settings: Settings, records: Records) -> Analysis:
+    ours = analysis.decisions
+    assert ours is not None
+    two_actions = len(ours.per_action) == 2
+    reversed_rule = bool(analysis.rule and analysis.rule.kind == "at_or_below")
+    places = ours.limit.places if ours.limit else None
+    evidence, trust_outcomes = Evidence(leeways=leeways(problem, ours)), False
+    if ours.realised is not None:
+        subset = np.flatnonzero(problem.outcomes != UNKNOWN)
+        known = problem.take(subset)
+        from_population = not problem.shift or settings.outcomes_from_population
+        check = check_forecast(known, ours.chosen[subset], from_population)
+        evidence = replace(evidence, forecast=check)
+        # A handful of early outcomes says less about all the cases than the forecast does.
+        trust_outcomes = from_population and (check.verdict != "too_few" or 2 * len(known) >= len(problem))
+        if from_population:
+            if scores not in records:
+                records[scores] = Record(Levels.of(known.score), known.p, known.outcomes)
+            # The known cases get their share of the places, and never fewer than the rule gave them.
+            taken = int((ours.chosen[subset] == 0).sum())
+            share = None if places is None else max(places * len(known) // len(problem), taken)
+            evidence = replace(
+                evidence,
+                calibration=calibrate(known, records[scores], ours.realised, share),
+                hindsight=hindsight(known, records[scores].levels, share, reversed_rule) if two_actions else None,
+            )
+    alternatives, saving = compare_with_cases(problem, ours, settings.current_cut_off, reversed_rule, trust_outcomes)
+    spread = None
+    if two_actions and not problem.scenario.fixed:
+        all_known = scores in records and ours.known == len(problem)
+        spread = threshold_spread(problem, records[scores].levels if all_known else Levels.of(problem.score), places)
+    return replace(analysis, evidence=replace(evidence, alternatives=alternatives, saving=saving), spread=spread)

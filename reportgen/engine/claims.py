@@ -1,0 +1,94 @@
+"""Checking an analyst's own figure, and finding the mistake that reproduces it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from decimal import Decimal
+from fractions import Fraction
+from typing import Literal
+
+from reportgen.engine.alternatives import cut_at
+from reportgen.engine.decide import decide, forecast_cost
+from reportgen.engine.problem import Problem
+from reportgen.engine.rule import two_action_rule
+from reportgen.engine.value import by_rates, expected_value
+from reportgen.model.analysis import Analysis
+from reportgen.model.evidence import Cause, ClaimCheck
+from reportgen.model.settings import Settings
+from reportgen.model.study import Four, Matrix, Scenario, exact
+
+Candidates = list[tuple[Cause, Fraction | None]]
+
+
+def check_claims(analysis: Analysis, problem: Problem | None, settings: Settings) -> Iterator[ClaimCheck]:
+    if settings.claimed_threshold is not None:
+        yield _judge("threshold", settings.claimed_threshold, analysis.threshold, _thresholds(analysis))
+    if settings.claimed_expected_cost is not None:
+        ours = None if analysis.decisions is None else exact(analysis.decisions.total)
+        yield _judge("expected_cost", settings.claimed_expected_cost, ours, _totals(analysis, problem, settings))
+    if settings.claimed_ev is not None:
+        yield _judge("ev", settings.claimed_ev, analysis.value and analysis.value.per_case, _values(analysis))
+
+
+def _judge(
+    figure: Literal["threshold", "expected_cost", "ev"], claimed: Fraction, ours: Fraction | None, wrong: Candidates
+) -> ClaimCheck:
+    if ours is None:
+        return ClaimCheck(figure, claimed, None, False)
+    # A claim is right to the digits that it shows; 0.3 is read as 0.30, as a cell drops the 0.
+    decimals = -int(Decimal(f"{float(claimed):.12g}").as_tuple().exponent)
+    slack = Fraction(1, 2) / 10 ** max(decimals, 2 if figure == "threshold" or decimals > 0 else 0)
+    if abs(claimed - ours) <= slack:
+        return ClaimCheck(figure, claimed, ours, True)
+    candidates = [(cause, value) for cause, value in wrong if value is not None]
+    for cause, value in candidates:
+        if abs(claimed - value) <= slack:
+            return ClaimCheck(figure, claimed, ours, False, cause, value)
+    # Early rounding is the one mistake that is commonly found together with a slip.
+    for cause, value in candidates:
+        if cause == "rounded_rates" and abs(claimed - value) < abs(claimed - ours) <= abs(ours) / 20:
+            return ClaimCheck(figure, claimed, ours, False, cause, value, claimed - value)
+    return ClaimCheck(figure, claimed, ours, False, unexplained=claimed - ours)
+
+
+def _mistaken(costs: Four[Fraction]) -> Mapping[Cause, Four[Fraction]]:
+    return {
+        "correct_left_out": costs._replace(tp=Fraction(0), tn=Fraction(0)),
+        "swapped": costs._replace(fp=costs.fn, fn=costs.fp),
+    }
+
+
+def _thresholds(analysis: Analysis) -> Candidates:
+    if not analysis.matrix or analysis.threshold is None:
+        return []
+    mistaken = _mistaken(analysis.matrix).items()
+    return [("upside_down", 1 - analysis.threshold), *((cause, two_action_rule(costs)[1]) for cause, costs in mistaken)]
+
+
+def _totals(analysis: Analysis, problem: Problem | None, settings: Settings) -> Candidates:
+    if not analysis.matrix or problem is None:
+        return []
+    found: Candidates = []
+    cut_offs: dict[Cause, Fraction] = {"half_cut_off": Fraction(1, 2)}
+    if analysis.threshold is not None:
+        cut_offs["upside_down"] = 1 - analysis.threshold
+    for cause, cut_off in reversed(cut_offs.items()):
+        found.append((cause, exact(forecast_cost(problem, cut_at(problem.p, cut_off)))))
+    for cause, costs in _mistaken(analysis.matrix).items():
+        mistaken = replace(problem, scenario=Scenario("", (Matrix.of(costs),)))
+        found.append((cause, exact(decide(mistaken, settings.capacity).total)))
+        if analysis.decisions is not None:
+            found.append((cause, exact(forecast_cost(mistaken, analysis.decisions.chosen))))
+    return found
+
+
+def _values(analysis: Analysis) -> Candidates:
+    costs, counts, value = analysis.matrix, analysis.confusion, analysis.value
+    if not (costs and counts and value):
+        return []
+    found: Candidates = [(cause, expected_value(counts, each).per_case) for cause, each in _mistaken(costs).items()]
+    for scale in (100, 1000):
+        base_rate, *rates = (
+            Fraction(int((rate or 0) * scale + Fraction(1, 2)), scale) for rate in (value.base_rate, *value.rates)
+        )
+        found.append(("rounded_rates", by_rates(base_rate, rates, value.benefits)))
+    return found

@@ -1,0 +1,212 @@
+"""What the engine worked out, with its working."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal
+
+from reportgen.model.evidence import Bridge, ClaimCheck, Evidence, Flag
+from reportgen.model.job import Past
+from reportgen.model.study import Counts, Floats, Four, Ints, Matrix, Scenario, Scores
+
+RuleKind = Literal["at_or_above", "at_or_below", "always", "never", "per_case", "bands", "capacity"]
+
+
+@dataclass(frozen=True)
+class Band:
+    """The probabilities at which one action is the cheapest."""
+
+    action: int
+    start: Fraction
+    end: Fraction
+
+
+@dataclass(frozen=True)
+class Crossing:
+    """Where two actions cost the same: p = `if_not` / (`if_not` + `if_event`)."""
+
+    lower: int
+    higher: int
+    if_not: Fraction
+    if_event: Fraction
+    p: Fraction
+    cost: Fraction
+    rounded_p: Fraction
+    rounded_costs: tuple[Fraction, Fraction]  # of the lower and the higher action
+
+
+@dataclass(frozen=True)
+class Rule:
+    """The summary of one fixed matrix."""
+
+    kind: RuleKind
+    bands: tuple[Band, ...]
+    crossings: tuple[Crossing, ...]
+    never_wins: tuple[int, ...]
+    threshold: Fraction | None = None
+    delta_fp: Fraction | None = None
+    delta_fn: Fraction | None = None
+    raw_threshold: Fraction | None = None  # on the scores before a base-rate shift
+
+
+@dataclass(frozen=True)
+class Limit:
+    """A capacity and what it does."""
+
+    places: int
+    worth_acting: int
+    cost_of_limit: float
+    next_place_worth: float
+    tied_at_edge: int
+    rank: Ints  # from 1, by falling saving; 0 where acting is not worth it
+    curve: tuple[Ints, Floats]  # places, and the total expected cost with so many
+
+    @property
+    def binds(self) -> bool:
+        return self.worth_acting > self.places
+
+
+@dataclass(frozen=True, eq=False)
+class Decisions:
+    rows: Ints  # which of the study's cases these are
+    p: Floats  # after any base-rate shift
+    expected: Floats  # actions × cases
+    chosen: Ints
+    cost: Floats
+    per_action: tuple[int, ...]
+    total_per_action: tuple[float, ...]
+    total: float
+    sd: float
+    ties: int
+    known: int
+    realised: float | None
+    limit: Limit | None
+
+    def __len__(self) -> int:
+        return len(self.chosen)
+
+
+@dataclass(frozen=True)
+class Value:
+    """Expected value from confusion counts, as a benefit, in both forms."""
+
+    benefits: Four[Fraction]
+    total: Fraction
+    per_case: Fraction
+    base_rate: Fraction
+    rates: Four[Fraction | None]  # TPR, FPR, FNR, TNR
+    by_rates: Fraction
+    standard_error: float
+    at_population_rate: Fraction | None
+
+
+@dataclass(frozen=True)
+class Part:
+    """One matrix of a scenario with its rule and its share of the totals."""
+
+    matrix: Matrix
+    rule: Rule | None
+    per_action: tuple[int, ...] = ()
+    expected: float | None = None
+    realised: float | None = None
+
+
+@dataclass(frozen=True)
+class Spread:
+    """The cases' own thresholds, and the best that one cut-off for all could do."""
+
+    quantiles: tuple[float, ...]  # least, lower quartile, median, upper quartile, greatest
+    histogram: Ints
+    without_threshold: int
+    single_cut_off: float | None
+    single_cut_off_cost: float
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """One scenario paired with one model."""
+
+    scenario: Scenario
+    source: Scores | Counts | None
+    parts: tuple[Part, ...]
+    decisions: Decisions | None = None
+    confusion: Four[int] | None = None
+    value: Value | None = None
+    spread: Spread | None = None
+    evidence: Evidence = Evidence()  # noqa: RUF009 (it is frozen)
+    flags: tuple[Flag, ...] = ()
+
+    @property
+    def model(self) -> str | None:
+        return self.source.model if isinstance(self.source, Counts) else self.source and self.source.name
+
+    @property
+    def rule(self) -> Rule | None:
+        """The rule, where one matrix serves every case."""
+        return self.parts[0].rule if self.scenario.fixed else None
+
+    @property
+    def matrix(self) -> Four[Fraction] | None:
+        """The four costs, where one 2×2 matrix serves every case."""
+        fixed = self.scenario.fixed
+        return Four(*fixed) if fixed and len(fixed) == 4 else None
+
+    @property
+    def kind(self) -> RuleKind:
+        if self.decisions is not None and self.decisions.limit and self.decisions.limit.binds:
+            return "capacity"
+        return self.rule.kind if self.rule else "per_case"
+
+    @property
+    def threshold(self) -> Fraction | None:
+        return self.rule.threshold if self.rule and self.kind != "capacity" else None
+
+    def as_past(self, period: str) -> Past:
+        """What a later period compares itself with."""
+        decisions, check, fixed = self.decisions, self.evidence.forecast, self.scenario.fixed
+        cases = positive = mean_probability = total = realised = None
+        known = 0
+        if decisions is not None:
+            cases, known, total, realised = len(decisions), decisions.known, decisions.total, decisions.realised
+            positive = decisions.per_action[0] if len(decisions.per_action) == 2 else None
+            mean_probability = float(decisions.p.mean())
+        elif self.confusion and self.value:
+            cases = known = sum(self.confusion)
+            positive = self.confusion.tp + self.confusion.fp
+            total = realised = float(-self.value.total)
+        return Past(
+            period=period,
+            scenario=self.scenario.name,
+            model=self.model,
+            rule=self.kind,
+            threshold=None if self.threshold is None else float(self.threshold),
+            costs=tuple(map(str, fixed)) if fixed else None,
+            cases=cases,
+            positive=positive,
+            mean_probability=mean_probability,
+            total=total,
+            known=known,
+            expected_on_known=check and check.expected,
+            realised=realised,
+            z=check and check.z,
+            verdict=check and check.verdict,
+        )
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One analysis beside the lead one."""
+
+    changed: Ints | None  # the cases decided otherwise, where both decide the same cases
+    extra_cost: float | None  # of a model under the same costs: realised in all, or per case for counts
+
+
+@dataclass(frozen=True)
+class Conclusions:
+    """All analyses of a study. The lead one is the one that page one is about."""
+
+    analyses: tuple[Analysis, ...]
+    lead: Analysis
+    lead_is_best: bool
+    differences: tuple[Difference, ...]
+    claims: tuple[ClaimCheck, ...] = ()
+    bridge: Bridge | None = None

@@ -1,0 +1,128 @@
+"""How far an analysis can be trusted, as figures."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal
+
+from reportgen.model.job import Past
+from reportgen.model.study import Floats
+
+AlternativeKind = Literal["same_for_all", "half", "current", "random", "highest"]
+Verdict = Literal["holds", "worse", "better", "too_few", "other_population"]
+Cause = Literal["upside_down", "correct_left_out", "swapped", "rounded_rates", "half_cut_off"]
+
+
+@dataclass(frozen=True)
+class Alternative:
+    """Another rule that could be followed. Savings are its cost less ours."""
+
+    kind: AlternativeKind
+    action: int | None = None
+    forecast: float | None = None
+    forecast_saving: float | None = None
+    realised: float | None = None
+    realised_saving: float | None = None
+
+
+@dataclass(frozen=True)
+class Saving:
+    """The headline: what the rule saves against the best simple alternative."""
+
+    against: Alternative
+    amount: float
+    is_realised: bool
+    standard_error: float
+
+
+@dataclass(frozen=True)
+class ForecastCheck:
+    """Forecast against realised cost, over the cases with known outcomes."""
+
+    expected: float
+    realised: float
+    sd: float
+    z: float | None
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class Bin:
+    cases: int
+    mean_p: float
+    event_rate: float
+
+
+@dataclass(frozen=True)
+class Calibration:
+    bins: tuple[Bin, ...]
+    events_expected: float
+    events_seen: int
+    brier: float
+    auc: float | None
+    money_lost: float
+
+
+@dataclass(frozen=True)
+class Hindsight:
+    """The realised cost of every cut-off. `best_cut_off` is None where acting on no case was best."""
+
+    best_cut_off: float | None
+    best_cost: float
+    curve: tuple[Floats, Floats]
+
+
+@dataclass(frozen=True)
+class Leeway:
+    """How wrong one cost may be. An open end is None. A cost that differs by case moves by a factor."""
+
+    cost: int  # its position in Matrix.costs
+    is_factor: bool
+    stable: tuple[float | None, float | None] | None
+    regrets: tuple[float, ...]  # for each of ERRORS
+    thresholds: tuple[Fraction | None, ...]
+
+
+ERRORS = (Fraction(-1, 2), Fraction(-1, 4), Fraction(1, 4), Fraction(1, 2))
+
+
+@dataclass(frozen=True)
+class Evidence:
+    alternatives: tuple[Alternative, ...] = ()
+    saving: Saving | None = None
+    forecast: ForecastCheck | None = None
+    calibration: Calibration | None = None
+    hindsight: Hindsight | None = None
+    leeways: tuple[Leeway, ...] = ()
+
+
+@dataclass(frozen=True)
+class Flag:
+    """Something odd about a matrix."""
+
+    code: Literal["correct_costs_more", "reversed_rule", "never_wins", "double_counting"]
+    part: int
+    index: int = 0  # of the cost or the action concerned
+
+
+@dataclass(frozen=True)
+class ClaimCheck:
+    figure: Literal["threshold", "expected_cost", "ev"]
+    claimed: Fraction
+    ours: Fraction | None
+    agrees: bool
+    cause: Cause | None = None  # the mistake that reproduces the claim, or the one that comes nearest
+    with_cause: Fraction | None = None
+    unexplained: Fraction = Fraction(0)
+
+
+@dataclass(frozen=True)
+class Bridge:
+    """From the last period's total to this one's. The three steps sum exactly to the difference."""
+
+    before: Past
+    start: Fraction
+    volume: Fraction
+    mix: Fraction
+    costs: Fraction | None  # None where last period's costs cannot be put on these cases; `mix` then holds both
+    end: Fraction
+    trend: tuple[Past, ...]  # every period, this one last

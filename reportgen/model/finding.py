@@ -1,0 +1,38 @@
+"""The one record for every problem, doubt and remark."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from reportgen.model.place import Place
+
+Severity = Literal["error", "warning", "note"]
+
+
+@dataclass(frozen=True)
+class Question:
+    """A doubt that one setting settles. Without choices, the answer is free text."""
+
+    setting: str
+    choices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    severity: Severity
+    message: str
+    fix: str = ""
+    place: Place | None = None
+    question: Question | None = None
+    more_places: tuple[Place, ...] = ()
+
+
+class Refused(Exception):
+    """A workbook gives no figures. `findings` says why."""
+
+    def __init__(self, *findings: Finding) -> None:
+        super().__init__(*findings)
+        self.findings = findings
+
+    def __str__(self) -> str:
+        return "\n".join(f"{each.message} {each.fix}" for each in self.findings if each.severity == "error")

@@ -1,0 +1,82 @@
+"""What goes into one build and what comes out. Both can be pickled, and neither holds a path."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from reportgen.model.finding import Finding
+from reportgen.model.settings import SettingValue
+
+OUTPUT_FILES = {"json": "results.json", "html": "report.html", "pdf": "report.pdf", "xlsx": "results.xlsx"}
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+MAX_FILE_BYTES = 250 * 2**20
+
+Status = Literal["ok", "refused", "failed"]
+
+
+@dataclass(frozen=True)
+class Past:
+    """What later periods need to know of one analysis. Plain values, as results.json holds them."""
+
+    period: str
+    scenario: str
+    model: str | None
+    rule: str
+    threshold: float | None
+    costs: tuple[str, ...] | None  # exact fractions, as in Matrix.costs
+    cases: int | None
+    positive: int | None
+    mean_probability: float | None
+    total: float | None  # expected cost of the cases, or the cost of the counts
+    known: int
+    expected_on_known: float | None
+    realised: float | None
+    z: float | None
+    verdict: str | None
+
+
+@dataclass(frozen=True)
+class Period:
+    """An earlier period's report."""
+
+    period: str
+    series: str
+    input_sha256: str
+    data_sha256: str | None  # of the cases and counts alone; None where the workbook had neither
+    analyses: tuple[Past, ...]
+
+
+@dataclass(frozen=True)
+class Changes:
+    """A what-if. Costs are keyed by `scenario.matrix.cost` positions, as in `0.0.2`; values are as typed."""
+
+    costs: Mapping[str, str] = field(default_factory=dict)
+    capacity: str | None = None  # an empty text lifts the limit
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str  # the workbook's file name
+    data: bytes
+    date: datetime
+    outputs: frozenset[str] = frozenset(OUTPUT_FILES)
+    settings: Mapping[str, SettingValue] = field(default_factory=dict)  # the Settings sheet outranks these
+    changes: Changes = field(default_factory=Changes)
+    period: str | None = None
+    series: str = ""  # from the file's name; a Series setting outranks it
+    earlier: tuple[Period, ...] = ()  # of any series; the build picks its own
+    templates: Mapping[str, str] = field(default_factory=dict)
+    logo: str | None = None  # a data: URL
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`failed` means that the figures may be right but a file that was asked for is missing."""
+
+    status: Status
+    headline: str
+    findings: tuple[Finding, ...]
+    files: Mapping[str, bytes]
+    series: str = ""
+    settings: Mapping[str, str] = field(default_factory=dict)  # all that applied, by name

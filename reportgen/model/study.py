@@ -1,0 +1,220 @@
+"""What the reader found: costs, cases and counts, each value with its cell."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from itertools import chain, repeat
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.model.finding import Finding
+from reportgen.model.place import Place
+from reportgen.model.settings import Settings
+
+if TYPE_CHECKING:
+    from reportgen.model.column import Column
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer]
+Mask = NDArray[np.bool_]
+T = TypeVar("T")
+
+UNKNOWN = -1
+ACTION_NAMES = ("Act", "Do not act")
+
+
+class Four(NamedTuple, Generic[T]):
+    """Something for each outcome of a decision between two actions."""
+
+    tp: T
+    fp: T
+    fn: T
+    tn: T
+
+
+OUTCOME_NAMES = Four("true positive", "false positive", "false negative", "true negative")
+
+
+def exact(number: float) -> Fraction:
+    """The decimal that Excel holds for a number: 15 significant digits."""
+    return Fraction(f"{number:.15g}")
+
+
+def complement(p: Floats) -> Floats:
+    """1 − p as the decimal it is. Plain subtraction keeps only ten digits of 1 − 0.999999."""
+    return np.round(1 - p, 15)
+
+
+@dataclass(frozen=True)
+class Amount:
+    """A cost (a benefit is a negative one) or a count. Without a place it was assumed, or changed by the user."""
+
+    value: Fraction
+    place: Place | None = None
+    label: str = ""
+    formula: str | None = None
+    items: tuple[Amount, ...] = ()
+    changed_from: Fraction | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class CaseAmounts:
+    """A cost that each case brings in a column of its own."""
+
+    values: Floats
+    place: Place | None = None
+    label: str = ""
+
+
+Cost = Amount | CaseAmounts
+
+
+@dataclass(frozen=True)
+class Action:
+    name: str
+    if_event: Cost
+    if_not: Cost
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """What each action costs. Of two actions, the positive one comes first."""
+
+    name: str
+    actions: tuple[Action, ...]
+    given_as_benefits: bool = False
+
+    @classmethod
+    def of(cls, costs: Sequence[Cost | Fraction], actions: Sequence[str] = ACTION_NAMES, name: str = "") -> Matrix:
+        """From costs in the order of `costs` below. Actions beyond the names given go unnamed."""
+        held = [Amount(cost) if isinstance(cost, Fraction) else cost for cost in costs]
+        return cls(name, tuple(map(Action, chain(actions, repeat("")), held[0::2], held[1::2])))
+
+    @property
+    def costs(self) -> tuple[Cost, ...]:
+        """Action by action; for two actions that is TP, FP, FN, TN."""
+        return tuple(cost for action in self.actions for cost in (action.if_event, action.if_not))
+
+    @cached_property
+    def fixed(self) -> tuple[Fraction, ...] | None:
+        """The costs as numbers, unless any differs by case."""
+        values = tuple(cost.value for cost in self.costs if isinstance(cost, Amount))
+        return values if len(values) == len(self.costs) else None
+
+
+@dataclass(frozen=True, eq=False)
+class Scenario:
+    """One set of costs: a single matrix, or one for each segment with the segment of each case."""
+
+    name: str
+    matrices: tuple[Matrix, ...]
+    segment_of: Ints | None = None
+
+    @property
+    def action_names(self) -> tuple[str, ...]:
+        return tuple(action.name for action in self.matrices[0].actions)
+
+    @property
+    def fixed(self) -> tuple[Fraction, ...] | None:
+        return self.matrices[0].fixed if self.segment_of is None else None
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """One model's probability of the event for each case."""
+
+    name: str
+    p: Floats
+    place: Place | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    models: tuple[Scores, ...]
+    outcomes: Ints  # 1, 0 or UNKNOWN
+    source_rows: Ints
+    ids: Column | None = None
+    columns: tuple[Column, ...] = ()
+    scenario_of: Ints | None = None
+
+    def __len__(self) -> int:
+        return len(self.outcomes)
+
+    def name_of(self, index: int) -> str:
+        return (self.ids and self.ids.text_at(index)) or f"row {self.source_rows[index] + 1}"
+
+
+@dataclass(frozen=True)
+class Counts:
+    model: str
+    amounts: Four[Amount]
+    scenario: str | None = None
+
+    @property
+    def confusion(self) -> Four[int]:
+        return Four(*(int(amount.value) for amount in self.amounts))
+
+
+@dataclass(frozen=True)
+class Use:
+    """A cell or column and what it was taken to mean. An ignored one has no `role`."""
+
+    place: Place
+    label: str
+    role: str | None
+    value: str = ""
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    reason: str
+    count: int
+    first_rows: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class TableReading:
+    """How one table was read."""
+
+    kind: str
+    place: Place
+    uses: tuple[Use, ...]
+    rows_used: int | None = None
+    left_out: tuple[LeftOut, ...] = ()
+    hidden_rows: int = 0
+
+    @property
+    def rows_found(self) -> int:
+        return (self.rows_used or 0) + sum(each.count for each in self.left_out)
+
+
+@dataclass(frozen=True)
+class Terms:
+    """The business's own words, where the workbook or the settings give them."""
+
+    event: str | None = None
+    case: str = "case"
+    currency: str | None = None
+
+
+@dataclass(frozen=True)
+class Study:
+    """A workbook as read. A refused one keeps its findings and the tables that were found."""
+
+    scenarios: tuple[Scenario, ...] = ()
+    cases: Cases | None = None
+    counts: tuple[Counts, ...] = ()
+    settings: Settings = field(default_factory=Settings)
+    terms: Terms = field(default_factory=Terms)
+    tables: tuple[TableReading, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    changes: tuple[str, ...] = ()
+
+    @property
+    def refused(self) -> bool:
+        return any(finding.severity == "error" for finding in self.findings)

@@ -1,0 +1,1 @@
+"""Workbook bytes -> Study: cells with addresses, then tables, then roles, then values."""

@@ -1,0 +1,1 @@
+"""One loader for each file format. Each gives the same sheets."""

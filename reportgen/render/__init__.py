@@ -1,0 +1,1 @@
+"""Report -> bytes. Shows the working that the engine hands over."""
