@@ -98,7 +98,7 @@ class Settings:
         "Probability scale", "choice", "Whether 0.8 is 80% or 0.8%.", choices=("fraction", "percent")
     )
     probability_of: str | None = _setting(
-        "Probability of", "choice", "Whose probability the column holds.", choices=("event", "opposite")
+        "Probability of", "choice", "Whose probability the column holds.", choices=("event", "opposite", "prediction")
     )
     outcome_column: str | None = _setting("Outcome column", "text", "The column that says what happened, or none.")
     event_value: str | None = _setting("Event value", "text", "The outcome value that means the event.")

@@ -1,0 +1,46 @@
+"""Cost matrices -> scenarios, with the cases that belong to each segment or scenario."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.model.study import Ints, Matrix, Scenario
+from reportgen.reader.cases.roles import group_of_each, grouping_column
+from reportgen.reader.cases.table import CaseTable
+from reportgen.reader.context import Context
+from reportgen.reader.tables.entry import Key
+
+ONLY_SCENARIO = "Base"
+
+
+def arrange(
+    keys: Sequence[tuple[Key, ...]], matrices: Sequence[Matrix], table: CaseTable | None, context: Context
+) -> tuple[list[Scenario], Ints | None]:
+    """The scenarios, and each case's own where the cases name one."""
+    plain = [Scenario(matrix.name or ONLY_SCENARIO, (matrix,)) for matrix in matrices]
+    depth = min(map(len, keys))
+    if not table or not depth:
+        return plain, None
+    # Of `Scenario | Segment | …`, the segment is the likelier to be a column of the cases.
+    levels = sorted(range(depth), key=lambda level: keys[0][level].role != "segment")
+    found = ((level, grouping_column(table, [each[level] for each in keys])) for level in levels)
+    level, column = next((each for each in found if each[1] is not None), (0, None))
+    if column is None:
+        return plain, None
+    if depth == 1 and (keys[0][0].role == "scenario" or context.words.has(table.heading(column), "scenario")):
+        return plain, group_of_each(table, column, [scenario.name for scenario in plain], "scenario")
+
+    segments: dict[str, list[Matrix]] = defaultdict(list)
+    for own, matrix in zip(keys, matrices, strict=True):
+        name = " / ".join(key.name for index, key in enumerate(own) if index != level)
+        segments[name or ONLY_SCENARIO].append(replace(matrix, name=own[level].name))
+    scenarios = []
+    for name, members in segments.items():
+        if len({(tuple(each.name for each in matrix.actions), *map(type, matrix.costs)) for matrix in members}) > 1:
+            message = "The segments do not all have the same actions, in the same order, and the same costs by case."
+            context.problems.error("unsupported", None, message, "Give every segment the same actions and kinds of cost.")
+        segment_of = group_of_each(table, column, [matrix.name for matrix in members], "segment")
+        scenarios.append(Scenario(name, tuple(members), segment_of.astype(np.int32)))
+    return scenarios, None

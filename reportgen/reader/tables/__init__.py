@@ -1,0 +1,1 @@
+"""The small tables: costs, benefits and confusion counts."""

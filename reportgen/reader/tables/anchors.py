@@ -1,0 +1,106 @@
+"""The labels that name an outcome, from which lists are found."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from reportgen.reader.numbers import parse_typed
+from reportgen.reader.sheet import Address, Sheet
+from reportgen.reader.tables.entry import Entry, Pair, Slot, Table, new_table
+from reportgen.reader.tables.marks import MONEY, mark_of
+from reportgen.reader.view import View
+from reportgen.reader.vocabulary import OUTCOME_CONCEPTS, Vocabulary
+
+_LONGEST_LABEL = 28
+_LONGEST_EVERYDAY_LABEL = 12
+_MAX_PAIR_ROWS = 2000
+_NEARBY = 3
+_INLINE = (
+    re.compile(r"(?s)(?P<label>.*?[^\W\d].*?)\s*(?:[:=\n]|\s(?=\S*\d))\s*(?P<number>[^:=\n]+)"),
+    re.compile(r"(?s)(?P<label>.*\S)\s*[:=]\s*(?P<number>[^:=]+)"),
+    re.compile(r"(?s)(?P<number>[^(\n]+?)\s*[(\s](?P<label>[^\W\d].*)"),
+)
+
+
+class Anchor(NamedTuple):
+    slot: Slot
+    label: str
+    is_textbook: bool = True
+    is_derived: bool = False  # a total or an expected amount, which gives way to the plain one
+
+
+def outcome_anchors(sheet: Sheet, words: Vocabulary) -> dict[Address, Anchor]:
+    view = View(sheet)
+    return {at: anchor for at in sheet.searchable(sheet.is_label) if (anchor := anchor_of(view[at].text, words))}
+
+
+def anchor_of(label: str, words: Vocabulary) -> Anchor | None:
+    # What follows a dash or a colon describes the outcome, and may mention the others.
+    head = re.split(r"\s[-–—]\s|[:(\n]", label, maxsplit=1)[0]
+    named = head if words.has(head, *OUTCOME_CONCEPTS) else label
+    if (outcome := words.outcome(named)) is None:
+        return None
+    is_textbook = words.has(named, *OUTCOME_CONCEPTS)
+    if len(named.split()) > (_LONGEST_LABEL if is_textbook else _LONGEST_EVERYDAY_LABEL):
+        return None
+    gist = label if len(label.split()) - len(named.split()) < 2 else named
+    if mark_of(gist, words) == "rate" or words.has(gist, "threshold"):
+        return None
+    if words.has(gist, "probability") and mark_of(gist, words) not in MONEY:
+        return None
+    return Anchor(outcome, label, is_textbook, words.has(gist, "derived", "total"))
+
+
+def pair_anchors(view: View, words: Vocabulary) -> dict[Address, Anchor]:
+    """Rows that spell an outcome out under two headings, such as `Actual` and `Predicted`."""
+    anchors = {}
+    for at in view.sheet.searchable(view.sheet.is_label):
+        row, column = view.flip(at)
+        if not _is_axis(view[row, column].text, words, "actual"):
+            continue
+        beside = (column + step for step in (1, -1, 2, -2))
+        other = next((each for each in beside if _is_axis(view[row, each].text, words, "predicted")), None)
+        if other is None:
+            continue
+        pairs: dict[int, Pair] = {}
+        last = Pair("", "")
+        for below in range(row + 1, row + _MAX_PAIR_ROWS):
+            action, state = view.spanning((below, other)).text, view.spanning((below, column)).text
+            if words.only(action or state, "total") or not (action or state or view[below + 1, column]):
+                break
+            if action or state:
+                pairs[below] = last = Pair(action or last.action, state or last.state)
+        states, actions = ({getattr(pair, side).casefold() for pair in pairs.values()} for side in ("state", "action"))
+        if len(states) == 2 and 2 <= len(actions) <= len(pairs) and "" not in states | actions:
+            for below, pair in pairs.items():
+                anchors[below, max(column, other)] = Anchor(pair, f"{pair.action} / {pair.state}")
+                view.claim((below, min(column, other)))
+    return anchors
+
+
+def _is_axis(text: str, words: Vocabulary, axis: str) -> bool:
+    other = "predicted" if axis == "actual" else "actual"
+    named = words.has(text, axis) or words.only(text, f"{axis}_hint")
+    return named and len(text.split()) < 5 and not words.has(text, other) and mark_of(text, words) is None
+
+
+def inline_tables(sheet: Sheet, anchors: dict[Address, Anchor], words: Vocabulary) -> Iterator[Table]:
+    """Cells that hold both label and number: `FP cost: $80`, `56 (TP)`."""
+    view = View(sheet)
+    clusters: list[list[Entry]] = []
+    for (row, column), anchor in anchors.items():
+        parts = (match for pattern in _INLINE if (match := pattern.fullmatch(anchor.label)))
+        split = next((each for each in parts if parse_typed(each["number"]) and anchor_of(each["label"], words)), None)
+        if not split or view[row, column + 1].is_value and not anchors.keys() & {(row, column - 1)}:
+            continue
+        entry = Entry(anchor.slot, view[row, column], split["label"].rstrip(")"), text=split["number"])
+        for cluster in clusters:
+            if any(max(abs(row - each.cell.at[0]), abs(column - each.cell.at[1])) < _NEARBY for each in cluster[-4:]):
+                cluster.append(entry)
+                break
+        else:
+            clusters.append([entry])
+    for entries in clusters:
+        top, left = (min(entry.cell.at[axis] for entry in entries) for axis in (0, 1))
+        frame = [cell for cell in (view[top - 1, left], view[top, left - 1]) if cell and view[top, left - 1]]
+        yield new_table(entries, [entry.cell for entry in entries] + frame, view[top - 1, left - 1].text)

@@ -1,0 +1,336 @@
+"""Tables whose outcomes stand one below the other. A turned view finds those that run across."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+
+from reportgen.model.column import Kind
+from reportgen.model.settings import setting_key
+from reportgen.model.study import Use
+from reportgen.reader.sheet import Address
+from reportgen.reader.tables.anchors import Anchor
+from reportgen.reader.tables.entry import Entry, Key, Table, new_table, role_of, span
+from reportgen.reader.tables.marks import MONEY, is_pure, mark_of
+from reportgen.reader.view import Cell, View
+from reportgen.reader.vocabulary import OUTCOME_CONCEPTS, Vocabulary, normalise
+
+_MAX_GAP = 2
+_MAX_ROWS_BETWEEN = 30
+_HEADER_REACH = 40
+_MAX_HEADER_ROWS = 8
+_SIDE_REACH = 4
+_EXPLAINED = ("rate", "count", "count_hint", "threshold", "total", "statistic", "derived", "fact", "probability")
+
+
+def runs_down(view: View, anchors: Mapping[Address, Anchor], at: Address) -> bool:
+    """Whether an outcome's numbers stand beside it, not below it."""
+
+    def evidence(step: Address) -> float:
+        neighbours = sum((at[0] + k * step[1], at[1] + k * step[0]) in anchors for k in (-2, -1, 1, 2))
+        ahead = [(at[0] + k * step[0], at[1] + k * step[1]) for k in (1, 2, 3)]
+        nearest = next((k for k, each in enumerate(ahead) if view[each].is_value or each in anchors), None)
+        leads_to_value = nearest is not None and ahead[nearest] not in anchors
+        return min(neighbours, 1) + (2 - nearest / 2 if leads_to_value and nearest is not None else 0)
+
+    return evidence((0, 1)) >= evidence((1, 0))
+
+
+def find_lists(view: View, anchors: Mapping[Address, Anchor], words: Vocabulary) -> Iterator[Table]:
+    """`anchors` are by position in the view."""
+    by_column: dict[int, dict[int, Anchor]] = defaultdict(dict)
+    for (row, column), anchor in sorted(anchors.items()):
+        by_column[column][row] = anchor
+    groups = [(column, group) for column, found in by_column.items() for group in _groups(view, column, found, words)]
+    # A description beside a label may name the outcome too; the column of textbook names goes first.
+    groups.sort(key=lambda each: (-sum(anchor.is_textbook for anchor in each[1].values()), each[0]))
+    for column, group in groups:
+        if table := _List(view, column, group, anchors, words).table():
+            yield table
+
+
+def _groups(view: View, column: int, anchors: dict[int, Anchor], words: Vocabulary) -> Iterator[dict[int, Anchor]]:
+    group: dict[int, Anchor] = {}
+    for row, anchor in anchors.items():
+        if group and _breaks(view, column, range(next(reversed(group)) + 1, row), words):
+            yield group
+            group = {}
+        group[row] = anchor
+    yield group
+
+
+def _breaks(view: View, column: int, between: range, words: Vocabulary) -> bool:
+    """A wide gap, or a new row of headings."""
+    if len(between) > _MAX_ROWS_BETWEEN:
+        return True
+
+    def is_heading(text: str) -> bool:
+        return bool(mark_of(text, words)) or words.has(text, "amount")
+
+    gap = 0
+    for row in between:
+        cells = [view[row, column + step] for step in range(_SIDE_REACH)]
+        gap = 0 if any(cells) else gap + 1
+        if view.turned:
+            starts_anew = not any(cells) and view[row + 1, column + 1].is_label
+        else:
+            below = [view[row + 1, column + step] for step in range(1, _SIDE_REACH)]
+            heads_numbers = any(over.is_label and under.is_value for over, under in zip(cells[1:], below, strict=True))
+            is_fact = cells[0].is_label and view[row - 1, column + 1].is_value and not is_heading(cells[1].text)
+            starts_anew = heads_numbers and not is_fact and not any(cell.is_value for cell in cells)
+        if gap > _MAX_GAP or starts_anew:
+            return True
+    return False
+
+
+@dataclass(frozen=True)
+class _Row:
+    index: int
+    anchor: Anchor
+    item: str = ""
+    is_total: bool = False
+
+
+class _List:
+    def __init__(
+        self, view: View, column: int, group: dict[int, Anchor], everywhere: Mapping[Address, Anchor], words: Vocabulary
+    ) -> None:
+        self.view, self.column, self.group, self.everywhere, self.words = view, column, group, everywhere, words
+        self.rows = list(self._rows())
+        self.indexes = [row.index for row in self.rows]
+
+    def table(self) -> Table | None:
+        view = self.view
+        if not self.rows:
+            return None
+        right_values, right_sides = self._scan(1)
+        left_values, left_sides = self._scan(-1)
+        header = self._header_rows(right_values or left_values)
+        headings = self._headings([*left_values[::-1], *right_values], header)
+        left_values = [each for each in left_values if not right_values or self._is_marked(headings[each])]
+        lines = [each for each in sorted(left_values + right_values) if not self._is_numbering(each)]
+        if not lines:
+            return None
+        sides = {each: view.spanning((header[0], each)).text if header else "" for each in left_sides + right_sides}
+        rows = self._without_derived(self._itemised(sides))
+        keys = self._keys(rows, sides)
+        entries = [
+            Entry(
+                row.anchor.slot,
+                view[row.index, line],
+                self._tag(row.index, sides) or row.anchor.label,
+                line,
+                headings[line],
+                keys[row.index],
+                self._section(row.index, header),
+                row.item,
+                row.is_total,
+            )
+            for line in lines
+            for row in rows
+        ]
+        others = list(self._other_numbers(header, lines[0]))
+        cells = [view[row, each] for row in (*header, *self.indexes) for each in (self.column, *lines, *sides)]
+        corner = " ".join(view.spanning((row, self.column)).text for row in header[:1])
+        table = new_table(entries, cells, corner)
+        table.runs_across = view.turned
+        table.unexplained = [(label, cell) for label, cell in others if not self._is_explained(label, cell, entries)]
+        table.ignored = [Use(span([label, cell]), label.text, None, cell.text) for label, cell in others]
+        plain = [row.anchor for row in rows if not row.anchor.is_derived]
+        table.is_doubtful = len({each.slot for each in plain}) < 2 and not any(each.is_textbook for each in plain)
+        return table
+
+    def _rows(self) -> Iterator[_Row]:
+        """Each outcome's row, and the rows of items that follow it."""
+        view, column = self.view, self.column
+
+        def has_value(row: int) -> bool:
+            return any(view[row, column + step].is_value for step in range(1, _SIDE_REACH))
+
+        as_sections = len(self.group) > 1 and not any(map(has_value, self.group))
+        as_sections = as_sections and all(has_value(row + 1) and view[row + 1, column].is_label for row in self.group)
+        for first, anchor in self.group.items():
+            if not view[first, column] and isinstance(anchor.slot, int):
+                continue
+            if not as_sections:
+                yield _Row(first, anchor)
+            for row in count(first + 1):
+                own, beside = view[row, column], view[row, column + 1]
+                if row in self.group or not has_value(row):
+                    break
+                if as_sections:
+                    yield _Row(row, anchor, own.text, self.words.has(own.text, "total") or self._is_net(own.text))
+                elif not own and (beside.is_label or (view[row, column - 1].is_label and not view.turned)):
+                    yield _Row(row, anchor)
+                else:
+                    break
+
+    def _is_net(self, text: str) -> bool:
+        return self.words.has(text, "net") and is_pure(text, self.words)
+
+    def _scan(self, step: int) -> tuple[list[int], list[int]]:
+        """The columns of numbers and of text on one side of the labels."""
+        view, values, sides, gap = self.view, list[int](), list[int](), 0
+        for column in count(self.column + step, step):
+            cells = [view.spanning((row, column)) if step < 0 else view[row, column] for row in self.indexes]
+            heading = view[self.indexes[0] - 1, column]
+            anchors = [self.everywhere.get((row, column)) for row in self.indexes]
+            strangers = sum(bool(each and each.is_textbook and each.slot != row.anchor.slot)
+                            for each, row in zip(anchors, self.rows, strict=True))  # fmt: skip
+            if 2 * strangers >= len(cells):
+                break
+            if not any(cells):
+                if heading and not gap and step > 0 and mark_of(heading.text, self.words) in MONEY and not values:
+                    values.append(column)
+                    continue
+                gap += not heading
+                if step < 0 or gap > (_MAX_GAP if not values or view.turned else 0) or column > self.column + 2**14:
+                    break
+                continue
+            numbers = sum(cell.is_value for cell in cells)
+            labels = sum(cell.is_label for cell in cells)
+            if values and gap and (labels or not numbers or not heading):
+                break
+            # Where rows are scenarios, a row of text under a name is a mistyped scenario, and any other ends them.
+            if view.turned and values and not numbers and (not heading or any(anchors)):
+                break
+            is_marked = heading.is_label and is_pure(heading.text, self.words) and mark_of(heading.text, self.words)
+            is_mistyped = (view.turned and labels == len(cells) > 1) if values else is_marked
+            holds_amounts = numbers or (is_mistyped and not self._is_tag_column(cells))
+            (values if holds_amounts else sides).append(column)
+            gap = 0
+        return values, sides
+
+    def _is_tag_column(self, cells: Sequence[Cell]) -> bool:
+        return all(mark_of(cell.text, self.words) for cell in cells if cell)
+
+    def _header_rows(self, lines: Sequence[int]) -> list[int]:
+        """The rows that head the numbers, nearest first. Other facts may stand between them and the outcomes."""
+        view, header, gap = self.view, list[int](), 0
+        for row in range(self.indexes[0] - 1, self.indexes[0] - _HEADER_REACH, -1):
+            cells = [view[row, line] or view.spanning((row, line)) for line in lines[:_HEADER_REACH]]
+            own = view.spanning((row, self.column))
+            over = [cell for cell in cells if cell and cell is not own]
+            if not over:
+                gap += not own
+                if header and not own or gap > (0 if view.turned else 1) or (header and not view.turned):
+                    break
+                continue
+            is_named = not own or bool(role_of(own.text, self.words)) or self.words.has(own.text, "actual_hint")
+            if any(cell.is_label for cell in over) or (is_named or view.turned and not header and
+                                                       self.words.has(own.text, "fact", "threshold", "id")):  # fmt: skip
+                header.append(row)
+            elif header and not view.turned:
+                break
+            if len(header) == _MAX_HEADER_ROWS:
+                break
+        return header
+
+    def _headings(self, lines: Sequence[int], header: Sequence[int]) -> dict[int, tuple[Key, ...]]:
+        found: dict[int, list[Key]] = {line: [] for line in lines}
+        for row in header:
+            title, last = self.view[row, self.column].text, ""
+            # Over labels that run down, the corner names the labels and not the columns beside it.
+            role = role_of(title, self.words) if self.view.turned or self.words.only(title, "scenario") else ""
+            for line in lines:
+                text = self.view.spanning((row, line)).text
+                last = text or (last if row != header[0] else "")
+                if last and last != title:
+                    found[line].append(Key(last, role, title))
+        return {line: tuple(keys) for line, keys in found.items()}
+
+    def _is_marked(self, headings: Sequence[Key]) -> bool:
+        return any(mark_of(key.name, self.words) or self.words.has(key.name, "amount") for key in headings)
+
+    def _is_numbering(self, line: int) -> bool:
+        heading = self.view[self.indexes[0] - 1, line].text
+        numbers = [self.view[row, line].number for row in self.indexes]
+        return numbers == list(range(1, len(numbers) + 1)) and self.words.only(heading, "id")
+
+    def _side(self, column: int) -> dict[int, str]:
+        """A text column by row. A name stands for the blank rows below it."""
+        texts, last = {}, ""
+        for row in self.indexes:
+            texts[row] = last = self.view.spanning((row, column)).text or last
+        return texts
+
+    def _itemised(self, sides: Mapping[int, str]) -> list[_Row]:
+        has_follow_ons = any(row.index not in self.group and not row.item for row in self.rows)
+        named = [column for column, heading in sides.items() if role_of(heading, self.words) == "item"]
+        unnamed = [column for column in sides if has_follow_ons and abs(column - self.column) == 1]
+        unnamed = [column for column in unnamed if not role_of(sides[column], self.words)]
+        slots = [row.anchor.slot for row in self.rows]
+        if not (named or unnamed) or len(set(slots)) == len(slots):
+            return self.rows
+        rows = []
+        for row in self.rows:
+            item = self.view[row.index, (named or unnamed[::-1])[0]].text
+            is_total = self.words.has(item, "total") or self._is_net(item) or row.anchor.is_derived or not item
+            rows.append(replace(row, item=item or "Total", is_total=is_total))
+        return rows
+
+    def _without_derived(self, rows: list[_Row]) -> list[_Row]:
+        plain = {row.anchor.slot for row in rows if not row.anchor.is_derived}
+        return [row for row in rows if row.item or not (row.anchor.is_derived and row.anchor.slot in plain)]
+
+    def _keys(self, rows: Sequence[_Row], sides: Mapping[int, str]) -> dict[int, tuple[Key, ...]]:
+        """What tells apart the rows of an outcome that stands more than once."""
+        columns = [
+            {index: Key(text, role_of(heading, self.words), heading) for index, text in self._side(column).items()}
+            for column, heading in sides.items()
+        ]
+        named = [each for each in columns if each[rows[0].index].role not in ("", "item")]
+
+        sections = {row.index: Key(self._section(row.index, ())) for row in rows}
+        remainders = {row.index: Key(self._remainder(row.anchor.label)) for row in rows}
+        for chosen in (named, *([*named, each] for each in (*columns, sections, remainders))):
+            keys = {row.index: tuple(each[row.index] for each in chosen) for row in rows}
+            sets = defaultdict(list)
+            for row in rows:
+                sets[keys[row.index]].append((row.anchor.slot, row.item, mark_of(row.anchor.label, self.words)))
+            if all(len(set(each)) == len(each) > 1 and all(key.name for key in name) for name, each in sets.items()):
+                return keys
+        return {row.index: tuple(each[row.index] for each in named) for row in rows}
+
+    def _remainder(self, label: str) -> str:
+        return self.words.without(label, *OUTCOME_CONCEPTS, "cost", "benefit", "count", "filler").capitalize()
+
+    def _tag(self, row: int, sides: Mapping[int, str]) -> str:
+        """A label with the word beside it that says what its number is: `TP | Benefit | 300`."""
+        for column in sides:
+            text = self.view.spanning((row, column)).text
+            if mark_of(text, self.words) and is_pure(text, self.words) and row in self.group:
+                return f"{self.group[row].label} ({text})"
+        return ""
+
+    def _section(self, row: int, header: Sequence[int]) -> str:
+        """The nearest title within the table above a row, or over it where the table runs across."""
+        view, top = self.view, header[0] if header else self.indexes[0] - 2
+        for above in range(row, max(top, row - _MAX_ROWS_BETWEEN), -1):
+            if view.turned:
+                cell = view.spanning((above, self.column - 1))
+            elif above in self.group or any(view[above, self.column + step] for step in range(1, _SIDE_REACH)):
+                continue
+            else:
+                cell = view[above, self.column] or view[above, self.column - 1]
+            if cell.is_label:
+                return cell.text
+        return ""
+
+    def _other_numbers(self, header: Sequence[int], line: int) -> Iterator[tuple[Cell, Cell]]:
+        """Numbers in the same unbroken column under labels that name no outcome."""
+        view, top, bottom = self.view, self.indexes[0], self.indexes[-1]
+        while view[top - 1, line] and top - 1 not in header:
+            top -= 1
+        while view[bottom + 1, line] and bottom < self.indexes[-1] + _HEADER_REACH:
+            bottom += 1
+        for row in sorted(set(range(top, bottom + 1)) - set(self.indexes)):
+            if view[row, line].is_value and view[row, line].kind != Kind.DATE:
+                yield view[row, self.column], view[row, line]
+
+    def _is_explained(self, label: Cell, number: Cell, entries: Sequence[Entry]) -> bool:
+        is_driver = any(number.place.cell in (entry.cell.formula or "").replace("$", "") for entry in entries[:8])
+        names_money = mark_of(label.text, self.words) in MONEY
+        reasons = ("total", "derived", "threshold", "rate") if names_money else _EXPLAINED
+        is_setting = setting_key(normalise(label.text)) is not None
+        return is_driver or is_setting or "%" in number.text + number.number_format or self.words.has(label.text, *reasons)

@@ -1,0 +1,150 @@
+"""results.json: the figures, with no time and no path, so that equal inputs give equal bytes."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from fractions import Fraction
+from typing import Any
+
+from reportgen.model.analysis import Analysis, Conclusions, Difference, Part, Rule
+from reportgen.model.evidence import Bridge, Evidence
+from reportgen.model.finding import Finding
+from reportgen.model.study import Four, Study, TableReading
+from reportgen.model.version import RESULTS_FORMAT
+
+Json = dict[str, Any]
+
+
+def results_json(
+    name: str, study: Study, conclusions: Conclusions | None, findings: Sequence[Finding], data_sha256: str | None
+) -> bytes:
+    pairs = zip(conclusions.analyses, conclusions.differences, strict=True) if conclusions else ()
+    results = {
+        "format": RESULTS_FORMAT,
+        "workbook": name,
+        "status": "ok" if conclusions else "refused",
+        "findings": [finding_json(finding) for finding in findings],
+        "analyses": [_analysis(*pair) for pair in pairs],
+        "lead": conclusions and conclusions.analyses.index(conclusions.lead),
+        "claims": [asdict(claim) for claim in conclusions.claims] if conclusions else [],
+        "since_last_period": conclusions and _bridge(conclusions.bridge),
+        "currency": study.terms.currency,
+        "changes": study.changes,
+        "reading": [_table(table) for table in study.tables],
+        "data_sha256": data_sha256,
+    }
+    return json.dumps(results, indent=2, ensure_ascii=False, allow_nan=False, default=_number).encode(errors="replace") + b"\n"
+
+
+def _number(value: Fraction) -> int | float:
+    return int(value) if value.denominator == 1 else float(value)
+
+
+def finding_json(finding: Finding) -> Json:
+    place = finding.place
+    return {
+        "code": finding.code,
+        "severity": finding.severity,
+        "sheet": place and place.sheet,
+        "cell": place and place.cell,
+        "message": finding.message,
+        "fix": finding.fix,
+        "question": finding.question and asdict(finding.question),
+    }
+
+
+def _exact(threshold: Fraction | None) -> Json:
+    return {"threshold": threshold, "threshold_exact": None if threshold is None else str(threshold)}
+
+
+def _bands(rule: Rule | None, names: Sequence[str]) -> list[Json] | None:
+    if not rule or rule.kind != "bands":
+        return None
+    return [{"action": names[band.action], "from": band.start, "to": band.end} for band in rule.bands]
+
+
+def _analysis(analysis: Analysis, difference: Difference) -> Json:
+    decisions, value, names = analysis.decisions, analysis.value, analysis.scenario.action_names
+    limit = decisions.limit if decisions else None
+    summary = asdict(analysis.as_past(""))
+    del summary["period"]
+    return {
+        "scenario": analysis.scenario.name,
+        "model": analysis.model,
+        "costs": analysis.matrix and analysis.matrix._asdict(),
+        "rule": analysis.kind,
+        **_exact(analysis.threshold),
+        "bands": _bands(analysis.rule, names),
+        "cases": decisions and len(decisions),
+        "positive": decisions.per_action[0] if decisions and len(names) == 2 else None,
+        "actions": dict(zip(names, decisions.per_action, strict=True)) if decisions and len(names) > 2 else None,
+        "expected_cost": decisions and decisions.total,
+        "expected_cost_sd": decisions and decisions.sd,
+        "realised_cost": decisions and decisions.realised,
+        "confusion": analysis.confusion and analysis.confusion._asdict(),
+        "ev_per_case": value and value.per_case,
+        "ev_total": value and value.total,
+        "ev_standard_error": value and value.standard_error,
+        "ev_at_population_rate": value and value.at_population_rate,
+        "ties": decisions and decisions.ties,
+        "capacity": limit
+        and {
+            "places": limit.places,
+            "worth_acting": limit.worth_acting,
+            "cost_of_limit": limit.cost_of_limit,
+            "next_place_worth": limit.next_place_worth,
+        },
+        "segments": None if analysis.scenario.segment_of is None else [_part(part, names) for part in analysis.parts],
+        "decided_otherwise_than_lead": None if difference.changed is None else len(difference.changed),
+        "extra_cost_over_lead": difference.extra_cost,
+        "evidence": _evidence(analysis.evidence, names),
+        "history": summary,
+    }
+
+
+def _part(part: Part, names: Sequence[str]) -> Json:
+    fixed = part.matrix.fixed
+    return {
+        "segment": part.matrix.name,
+        "costs": Four(*fixed)._asdict() if fixed and len(fixed) == 4 else None,
+        "rule": part.rule.kind if part.rule else "per_case",
+        **_exact(part.rule and part.rule.threshold),
+        "bands": _bands(part.rule, names),
+        "actions": dict(zip(names, part.per_action, strict=True)),
+        "expected_cost": part.expected,
+        "realised_cost": part.realised,
+    }
+
+
+def _evidence(evidence: Evidence, names: Sequence[str]) -> Json:
+    def named(alternative: Json) -> Json:
+        return alternative | {"action": None if alternative["action"] is None else names[alternative["action"]]}
+
+    saving, hindsight = evidence.saving, evidence.hindsight
+    return {
+        "saving": saving and asdict(saving) | {"against": named(asdict(saving.against))},
+        "alternatives": [named(asdict(each)) for each in evidence.alternatives],
+        "forecast": evidence.forecast and asdict(evidence.forecast),
+        "calibration": evidence.calibration and asdict(evidence.calibration),
+        "hindsight": hindsight and {"best_cut_off": hindsight.best_cut_off, "best_cost": hindsight.best_cost},
+        "leeways": [asdict(each) for each in evidence.leeways],
+    }
+
+
+def _bridge(bridge: Bridge | None) -> Json | None:
+    if not bridge:
+        return None
+    steps = {step: getattr(bridge, step) for step in ("start", "volume", "mix", "costs", "end")}
+    trend = [{"period": past.period, "z": past.z, "verdict": past.verdict} for past in bridge.trend]
+    return {"period": bridge.before.period, **steps, "trend": trend}
+
+
+def _table(table: TableReading) -> Json:
+    return {
+        "kind": table.kind,
+        "range": str(table.place),
+        "uses": [{"place": str(use.place), "label": use.label, "role": use.role} for use in table.uses],
+        "rows_used": table.rows_used,
+        "left_out": {each.reason: each.count for each in table.left_out},
+        "hidden_rows": table.hidden_rows,
+    }
