@@ -49,7 +49,9 @@ def compare_with_cases(
         if each.kind in _SIMPLE
     }
     best = min(amounts, key=amounts.__getitem__)
-    return tuple(alternatives), Saving(best, amounts[best], is_realised, _noise(problem, ours, *alternatives[best], is_realised))
+    return tuple(alternatives), Saving(
+        best, amounts[best], is_realised, _noise(problem, ours, *alternatives[best], is_realised)
+    )
 
 
 def _feasible(

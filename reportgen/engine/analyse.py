@@ -113,7 +113,9 @@ def _with_totals(part: Part, problem: Problem, decisions: Decisions, members: np
     return Part(part.matrix, part.rule, per_action, forecast_cost(segment, chosen), realised_cost(segment, chosen))
 
 
-def _with_evidence(analysis: Analysis, problem: Problem, scores: Scores, settings: Settings, records: Records) -> Analysis:
+def _with_evidence(
+    analysis: Analysis, problem: Problem, scores: Scores, settings: Settings, records: Records
+) -> Analysis:
     ours = analysis.decisions
     assert ours is not None
     two_actions = len(ours.per_action) == 2

@@ -42,6 +42,8 @@ def bridge(
 
 def _match(period: Sequence[Past], now: Past) -> Past | None:
     """The same scenario and model; or the only analysis, whatever its headings were called then."""
-    alike = [past for past in period if past.cases and (past.mean_probability is None) == (now.mean_probability is None)]
+    alike = [
+        past for past in period if past.cases and (past.mean_probability is None) == (now.mean_probability is None)
+    ]
     named = [past for past in alike if (past.scenario, past.model) == (now.scenario, now.model)]
     return named[0] if named else alike[0] if len(alike) == 1 else None

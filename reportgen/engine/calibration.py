@@ -59,7 +59,9 @@ class Record:
         sizes, expected, seen = (np.bincount(bin_of, each) for each in (cases, self.levels.sum(self.p), events))
         pairs = events.sum() * others.sum()
         return Calibration(
-            bins=tuple(Bin(int(n), float(p / n), float(y / n)) for n, p, y in zip(sizes, expected, seen, strict=True) if n),
+            bins=tuple(
+                Bin(int(n), float(p / n), float(y / n)) for n, p, y in zip(sizes, expected, seen, strict=True) if n
+            ),
             events_expected=float(self.p.sum()),
             events_seen=int(events.sum()),
             brier=float(((self.p - self.outcomes) ** 2).mean()),
@@ -88,7 +90,9 @@ def check_forecast(known: Problem, chosen: Ints, from_population: bool) -> Forec
         verdict = "holds"
     else:
         verdict = "worse" if realised > expected else "better"
-    return ForecastCheck(expected, realised, sd, (realised - expected) / sd if sd and from_population else None, verdict)
+    return ForecastCheck(
+        expected, realised, sd, (realised - expected) / sd if sd and from_population else None, verdict
+    )
 
 
 def calibrate(known: Problem, record: Record, realised: float, places: int | None) -> Calibration:

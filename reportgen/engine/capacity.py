@@ -38,7 +38,9 @@ def ration(problem: Problem, free_choice: Ints, tied: Mask, places: int) -> tupl
     shown = np.unique(np.append(np.linspace(0, len(queue), _CURVE_POINTS).astype(int), min(places, len(queue))))
     left_out = saving[queue[places:]]
     next_place = float(left_out[0]) if len(left_out) else 0.0
-    return chosen, Limit(places, len(queue), float(left_out.sum()), next_place, tied_at_edge, rank, (shown, totals[shown]))
+    return chosen, Limit(
+        places, len(queue), float(left_out.sum()), next_place, tied_at_edge, rank, (shown, totals[shown])
+    )
 
 
 def _by_exact_saving(problem: Problem, cases: Ints, tied: Mask) -> list[Ints]:

@@ -68,6 +68,7 @@ class Job:
     earlier: tuple[Period, ...] = ()  # of any series; the build picks its own
     templates: Mapping[str, str] = field(default_factory=dict)
     logo: str | None = None  # a data: URL
+    spare_core: bool = False  # print the PDF in a second process; the bytes are the same
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,9 @@ class Spec:
     aliases: tuple[str, ...] = ()
 
 
-def _setting(name: str, kind: Kind, help: str, *aliases: str, choices: tuple[str, ...] = (), default: Any = None) -> Any:
+def _setting(
+    name: str, kind: Kind, help: str, *aliases: str, choices: tuple[str, ...] = (), default: Any = None
+) -> Any:
     return field(default=default, metadata={"spec": Spec(name, kind, help, choices, aliases)})
 
 

@@ -11,7 +11,9 @@ def check_combinations(study: Study, problems: Problems) -> None:
     settings, cases = study.settings, study.cases
     models = len(cases.models) if cases else 0
     unpaired = sum(each.scenario is None for each in study.counts)
-    require_within("analyses", len(study.scenarios) * max(models + unpaired, 1) + len(study.counts) - unpaired, MAX_ANALYSES)
+    require_within(
+        "analyses", len(study.scenarios) * max(models + unpaired, 1) + len(study.counts) - unpaired, MAX_ANALYSES
+    )
     repeats = 1 if not cases or cases.scenario_of is not None else len(study.scenarios)
     require_within("decisions (analyses × cases)", repeats * models * len(cases or ()), MAX_DECISIONS)
 

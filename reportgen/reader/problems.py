@@ -25,13 +25,19 @@ def listing(parts: Sequence[object], conjunction: str = "and") -> str:
 
 def setting_line(key: str, value: str) -> str:
     """How to give a setting, in both places."""
-    return f'add the row "{SPECS[key].name} | {value}" to a Settings sheet, or {toml_line(key, value)} to reportgen.toml'
+    return (
+        f'add the row "{SPECS[key].name} | {value}" to a Settings sheet, or {toml_line(key, value)} to reportgen.toml'
+    )
 
 
 def unusable(kind: int, text: str, wanted: str) -> tuple[str, str, str]:
     """The code, the complaint and the fix for a cell that holds no `wanted` at all."""
     if kind == Kind.ERROR:
-        return "error_cell", f"holds the error {text}, where {wanted} is needed", "Repair the formula or type the value."
+        return (
+            "error_cell",
+            f"holds the error {text}, where {wanted} is needed",
+            "Repair the formula or type the value.",
+        )
     if kind == Kind.UNSAVED:
         fix = "Open the workbook in Excel, let it recalculate (Ctrl+Alt+F9) and save it, or type the value."
         return "formula_not_calculated", "is a formula without a real saved value: it was never calculated", fix

@@ -40,7 +40,9 @@ def arrange(
     for name, members in segments.items():
         if len({(tuple(each.name for each in matrix.actions), *map(type, matrix.costs)) for matrix in members}) > 1:
             message = "The segments do not all have the same actions, in the same order, and the same costs by case."
-            context.problems.error("unsupported", None, message, "Give every segment the same actions and kinds of cost.")
+            context.problems.error(
+                "unsupported", None, message, "Give every segment the same actions and kinds of cost."
+            )
         segment_of = group_of_each(table, column, [matrix.name for matrix in members], "segment")
         scenarios.append(Scenario(name, tuple(members), segment_of.astype(np.int32)))
     return scenarios, None

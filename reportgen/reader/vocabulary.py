@@ -24,7 +24,9 @@ _NOT_THE_SUBJECT = ("probability", "score", "filler", "yes", "no", "negation", "
 def normalise(text: str) -> str:
     """Lower-case words without accents or punctuation: `P_BAD1` is `p bad 1`."""
     text = re.sub(r"(?i)n['’]t\b", " not", text[:_LONGEST_LABEL].strip())
-    text = re.sub(r"(?:^|(?<=[\s(]))([+−-])(?:ve)?\)?$", lambda sign: "positive" if sign[1] == "+" else "negative", text)
+    text = re.sub(
+        r"(?:^|(?<=[\s(]))([+−-])(?:ve)?\)?$", lambda sign: "positive" if sign[1] == "+" else "negative", text
+    )
     plain = "".join(_SYMBOLS.get(each, each) for each in unicodedata.normalize("NFKD", text) if not _is_accent(each))
     words = " ".join(re.findall(r"[^\W_]+", _WORD_BREAK.sub(" ", plain).casefold()))
     # A no-show is an event of its own, not the negation of one.

@@ -33,7 +33,10 @@ def results_json(
         "reading": [_table(table) for table in study.tables],
         "data_sha256": data_sha256,
     }
-    return json.dumps(results, indent=2, ensure_ascii=False, allow_nan=False, default=_number).encode(errors="replace") + b"\n"
+    return (
+        json.dumps(results, indent=2, ensure_ascii=False, allow_nan=False, default=_number).encode(errors="replace")
+        + b"\n"
+    )
 
 
 def _number(value: Fraction) -> int | float:

@@ -136,7 +136,13 @@ class Header:
         numbers = [number for cell in cells if (number := _number(cell)) is not None]
         has_values = sum(cell.is_value for cell in cells) * 2 >= len(cells) > 0
         if is_plain:
-            return Sureness.PLAIN if has_values else Sureness.MISFIT if self._depth >= _MIN_ROWS_UNLESS_PLAIN else Sureness.NO
+            return (
+                Sureness.PLAIN
+                if has_values
+                else Sureness.MISFIT
+                if self._depth >= _MIN_ROWS_UNLESS_PLAIN
+                else Sureness.NO
+            )
         if len(numbers) < _MIN_ROWS_UNLESS_PLAIN - words.only(heading, "score") or not has_values or self._is_summary:
             return Sureness.NO
         top = 100 if words.has(heading, "rate") and "%" in heading else 1
@@ -157,7 +163,9 @@ class Header:
     def _is_summary(self) -> bool:
         """A table of counts or rates, with a row for each model, class or cut-off."""
         words = self.context.words
-        outcomes = sum(words.outcome(heading) is not None and not mark_of(heading, words) for heading in self.headings.values())
+        outcomes = sum(
+            words.outcome(heading) is not None and not mark_of(heading, words) for heading in self.headings.values()
+        )
         first = self.view[self.first_row, self.columns[0]].text
         return outcomes > 2 or words.has(first, "actual", "predicted") or words.outcome(first) is not None
 
@@ -182,7 +190,9 @@ def find_headers(sheet: Sheet, context: Context, area: Place | None) -> Iterator
         cell = view[row, column]
         if done[row, column] or (area and cell.place not in area):
             continue
-        if not over_value[row, column] and not (_stands_among_headings(view, row, column) and words.has(cell.text, "probability")):
+        if not over_value[row, column] and not (
+            _stands_among_headings(view, row, column) and words.has(cell.text, "probability")
+        ):
             continue
         header = _header_at(view, context, row, column, area)
         if header and not done[header.rows[-1], column]:
@@ -240,9 +250,13 @@ def _is_data(view: View, row: int, next_row: int, columns: Sequence[int], words:
         for cell, below in pairs
     )  # fmt: skip
     over_numbers = [cell for cell, below in pairs if cell.is_label and below.is_value]
-    is_junk = bool(over_numbers) and all(words.is_just(cell.text, "unknown") or not normalise(cell.text) for cell in over_numbers)
+    is_junk = bool(over_numbers) and all(
+        words.is_just(cell.text, "unknown") or not normalise(cell.text) for cell in over_numbers
+    )
     is_named = any(words.has(cell.text, "probability", "score") or _P_PREFIX.search(cell.text) for cell in over_numbers)
-    return not is_named and (alike >= max(len(over_numbers), 1) or (is_junk and pairs[0][0].is_label and len(pairs[0][0].text) > 4))
+    return not is_named and (
+        alike >= max(len(over_numbers), 1) or (is_junk and pairs[0][0].is_label and len(pairs[0][0].text) > 4)
+    )
 
 
 def _is_upper_header(view: View, row: int, columns: Sequence[int]) -> bool:
@@ -256,7 +270,10 @@ def _is_upper_header(view: View, row: int, columns: Sequence[int]) -> bool:
 def _columns(view: View, row: int, start: int, first_row: int, words: Vocabulary) -> list[int]:
     """The table's columns on both sides of one of them. A narrow gap is crossed if the same rows go on beyond it."""
     sheet = view.sheet
-    body = sheet.filled[first_row : first_row + 25 * _SAMPLE_ROWS] & ~sheet.claimed[first_row : first_row + 25 * _SAMPLE_ROWS]
+    body = (
+        sheet.filled[first_row : first_row + 25 * _SAMPLE_ROWS]
+        & ~sheet.claimed[first_row : first_row + 25 * _SAMPLE_ROWS]
+    )
     own = body[:, start] | np.roll(body[:, start], -1)
     body = body[: max(len(own) if own.all() else int(own.argmin()), 1)]
     columns = [start]
@@ -293,7 +310,9 @@ def _goes_on(view: View, row: int, column: int, body: np.ndarray, words: Vocabul
     return bool(is_full or (is_outcome and len(view[row + 1, column].text.split()) == 1 and body[:, column].sum() > 4))
 
 
-def _without_neighbours(view: View, row: int, columns: list[int], start: int, body: np.ndarray, words: Vocabulary) -> list[int]:
+def _without_neighbours(
+    view: View, row: int, columns: list[int], start: int, body: np.ndarray, words: Vocabulary
+) -> list[int]:
     """The amounts of a cost list that ends right before the cases start."""
     before = columns[0] - 1
     if before >= 0 and _starts_another_table(view, row, before, int(body[:, before].sum()), len(body), words):

@@ -56,7 +56,12 @@ def candidates(table: CaseTable, subjects: Sequence[str]) -> list[int]:
             return 0
         is_bare = words.only(heading, "actual", "outcome", "yes", "no") or words.only(heading, "outcome", "yes", "no")
         if not looks_binary(column, words):
-            is_wordy = len(sampled_values(column)) < 8 and normalise(heading) not in ("class", "label", "event", "target")
+            is_wordy = len(sampled_values(column)) < 8 and normalise(heading) not in (
+                "class",
+                "label",
+                "event",
+                "target",
+            )
             is_wordy &= not any(words.outcome(each) is not None for each in sampled_values(column)[:8])
             return 1 if is_bare and is_wordy else 0
         values = [each for each in sampled_values(column) if not _is_unknown(each, words)]
@@ -67,7 +72,9 @@ def candidates(table: CaseTable, subjects: Sequence[str]) -> list[int]:
         if is_actual or (is_bare and normalise(heading) not in ("class", "label", "result", "target")):
             return 5
         if (is_about_event and (are_flags or in_values)) or in_values:
-            exactly = any(set(map(_stem, words.subject(heading))) <= set(map(_stem, words.subject(each))) for each in subjects)
+            exactly = any(
+                set(map(_stem, words.subject(heading))) <= set(map(_stem, words.subject(each))) for each in subjects
+            )
             return 4 if exactly or in_values else 3
         if words.has(heading, "outcome") and (are_flags or is_bare and normalise(heading) != "class"):
             return 3
@@ -90,15 +97,23 @@ def read_outcomes(table: CaseTable, found: Sequence[int], witnesses: Witnesses) 
     readings = [binary(table, index, witnesses, report=len(columns) == 1) for index in columns]
     if any(not np.array_equal(each, readings[0]) for each in readings):
         headings = listing([quote(table.heading(index)) for index in columns], "or")
-        table.ask("outcome_unclear", f"Which column says what really happened: {headings}?", "outcome_column", columns, "none")
+        table.ask(
+            "outcome_unclear", f"Which column says what really happened: {headings}?", "outcome_column", columns, "none"
+        )
     if columns:
         table.roles[columns[0]] = "outcome"
         return readings[0] if len(columns) == 1 else binary(table, columns[0], witnesses)
     for index in table.free if chosen is None else ():
         column = table.columns[index]
         values = sampled_values(column)
-        if values and all(_flag(each, words) is not None for each in values[:5]) and not words.has(column.heading, "predicted"):
-            message = f"No column was taken as the outcome. {quote(column.heading)} holds yes and no, but may be anything."
+        if (
+            values
+            and all(_flag(each, words) is not None for each in values[:5])
+            and not words.has(column.heading, "predicted")
+        ):
+            message = (
+                f"No column was taken as the outcome. {quote(column.heading)} holds yes and no, but may be anything."
+            )
             fix = f"If it says what really happened, {setting_line('outcome_column', table.header.choice(index))}."
             table.context.problems.add("warning", "no_outcome_column", column.place, message, fix)
             break
@@ -125,10 +140,16 @@ def binary(table: CaseTable, index: int, witnesses: Witnesses, report: bool = Tr
             message = f"Nothing says which value of {quote(column.heading)} at {column.place} means the event."
             problems.ask("event_value_unclear", column.place, message, "event_value", known)
         elif len(bad := np.flatnonzero((outcomes == _UNREADABLE) & ~is_broken)):
-            complaint = f"holds {quote(column.text_at(bad[0]))}, which says neither that the event happened nor that it did not"
-            table.reject(index, bad, "bad_outcome", complaint, "Type yes or no, or leave the cell blank if it is not known.")
+            complaint = (
+                f"holds {quote(column.text_at(bad[0]))}, which says neither that the event happened nor that it did not"
+            )
+            table.reject(
+                index, bad, "bad_outcome", complaint, "Type yes or no, or leave the cell blank if it is not known."
+            )
         if vague := [names[code] for code in common if names[code] and _is_unknown(names[code], words)]:
-            message = f"Outcomes of {listing([quote(each) for each in vague])} in {column.place} were taken as not known."
+            message = (
+                f"Outcomes of {listing([quote(each) for each in vague])} in {column.place} were taken as not known."
+            )
             problems.add("note", "unknown_outcomes", column.place, message)
     return np.maximum(outcomes, UNKNOWN)
 
@@ -144,12 +165,26 @@ def _meanings(values: Sequence[str], table: CaseTable, index: int, witnesses: Wi
     if "-1" in flags and "0" in flags:
         del flags["-1"]
     two = list({_spelling(value): value for value in values}.values())[:2]
-    are_flags = bool(flags) and (len(set(flags.values())) == 2 or len(flags) >= len({*map(_spelling, values)}) or (len(values) > 1 and _spelling(two[0]) in flags and not two[1].isdigit() and words.class_of(two[1]) is None and not words.sides(two[1])))
+    are_flags = bool(flags) and (
+        len(set(flags.values())) == 2
+        or len(flags) >= len({*map(_spelling, values)})
+        or (
+            len(values) > 1
+            and _spelling(two[0]) in flags
+            and not two[1].isdigit()
+            and words.class_of(two[1]) is None
+            and not words.sides(two[1])
+        )
+    )
     if setting := table.context.settings.event_value:
         if are_flags and (flag := _flag(setting, words)) is not None:
             return {spelling: int(each == flag) for spelling, each in flags.items()}
         spellings = {*map(_spelling, values)}
-        return {each: int(each == _spelling(setting)) for each in spellings} if _spelling(setting) in spellings or len(spellings) < 2 else None
+        return (
+            {each: int(each == _spelling(setting)) for each in spellings}
+            if _spelling(setting) in spellings or len(spellings) < 2
+            else None
+        )
 
     def agreement(label: str) -> int:
         return next((sign * relation for text, sign in witnesses if (relation := words.relation(text, label))), 0)

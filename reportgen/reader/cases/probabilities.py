@@ -20,7 +20,9 @@ from reportgen.reader.vocabulary import normalise
 
 _ROUNDING = 0.0101
 _SAMPLE = 300
-_PERCENT_HEADING = re.compile(r"(?i)(?<!\d)(?<!\d )%|\b(pct|percent\w*|prozent|pourcentage|porcentaje|0\s*(-|–|to)\s*100)\b|_pct")
+_PERCENT_HEADING = re.compile(
+    r"(?i)(?<!\d)(?<!\d )%|\b(pct|percent\w*|prozent|pourcentage|porcentaje|0\s*(-|–|to)\s*100)\b|_pct"
+)
 
 
 class ProbabilityReader:
@@ -197,7 +199,9 @@ class ProbabilityReader:
         labels = self._predicted_labels()
         if labels is None or (labels[1] < 0).any():
             place = self.table.columns[index].place
-            message = f"{place} holds the score of the predicted label, but not every case has a label that can be read."
+            message = (
+                f"{place} holds the score of the predicted label, but not every case has a label that can be read."
+            )
             fix = 'Give every case a yes or no under "Predicted label", or add the event\'s own probability.'
             self.context.problems.error("no_predicted_label", place, message, fix)
             return values

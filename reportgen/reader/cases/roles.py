@@ -36,7 +36,14 @@ def read_ids(table: CaseTable) -> Column | None:
             return 0
         if is_named and (are_codes or not any(" " in value or "@" in value for value in values)):
             return 2
-        return int(are_codes and (index in table.header.columns[:1] or table.columns[index].kinds[0] == Kind.TEXT and index in table.header.columns[:2]))
+        return int(
+            are_codes
+            and (
+                index in table.header.columns[:1]
+                or table.columns[index].kinds[0] == Kind.TEXT
+                and index in table.header.columns[:2]
+            )
+        )
 
     chosen = table.chosen_by("id_column")
     if chosen is None:
@@ -58,7 +65,9 @@ def _refuse_grouped_rows(table: CaseTable) -> None:
 def check_repeats(table: CaseTable, ids: Column | None, scenario_of: Ints | None) -> None:
     if ids is None:
         return
-    frame = pl.DataFrame({"text": ids.texts, "number": ids.numbers, "scenario": scenario_of if scenario_of is not None else 0})
+    frame = pl.DataFrame(
+        {"text": ids.texts, "number": ids.numbers, "scenario": scenario_of if scenario_of is not None else 0}
+    )
     repeats = np.flatnonzero(~frame.hash_rows().is_first_distinct().to_numpy() & (ids.kinds != Kind.EMPTY))
     if not len(repeats):
         return
@@ -70,10 +79,16 @@ def check_repeats(table: CaseTable, ids: Column | None, scenario_of: Ints | None
         message = f"The same cases stand in several tables below each other: {listing(parts)}. Which should be decided?"
         table.context.problems.ask("several_case_tables", table.place, message, "cases_range", parts)
         return
-    first = [f"{quote(ids.text_at(case))} in {table.cell(index, case).cell}" for case in repeats[:SHOWN_PLACES].tolist()]
+    first = [
+        f"{quote(ids.text_at(case))} in {table.cell(index, case).cell}" for case in repeats[:SHOWN_PLACES].tolist()
+    ]
     rows = "1 row repeats an id" if len(repeats) == 1 else f"{len(repeats):,} rows repeat an id"
-    message = f"{rows} in {ids.place}: {', '.join(first)}{', …' if len(repeats) > SHOWN_PLACES else '.'} Each row counts."
-    table.context.problems.add("warning", "repeated_ids", table.cell(index, repeats[0]), message, "Delete any duplicates.")
+    message = (
+        f"{rows} in {ids.place}: {', '.join(first)}{', …' if len(repeats) > SHOWN_PLACES else '.'} Each row counts."
+    )
+    table.context.problems.add(
+        "warning", "repeated_ids", table.cell(index, repeats[0]), message, "Delete any duplicates."
+    )
 
 
 def cost_columns(table: CaseTable) -> dict[int, CaseAmounts]:
@@ -103,7 +118,9 @@ def case_amounts(table: CaseTable, index: int, is_benefit: bool, what: str = "")
     parsed = numbers(table, index, "an amount")
     is_percent = parsed.typed_as_percent | (is_percent_format(column.number_format) & (column.kinds == Kind.NUMBER))
     if len(bad := np.flatnonzero(is_percent | (np.abs(parsed.values) >= LARGEST_AMOUNT))):
-        table.reject(index, bad, "not_an_amount", f"holds {column.text_at(bad[0])}, which is no amount of money", "Correct it.")
+        table.reject(
+            index, bad, "not_an_amount", f"holds {column.text_at(bad[0])}, which is no amount of money", "Correct it."
+        )
     table.roles[index] = f"{what}{'benefit' if is_benefit else 'cost'} by case"
     values = parsed.values * scale_in(column.heading)
     return CaseAmounts(0 - values if is_benefit else values, column.place, column.heading)
@@ -133,12 +150,16 @@ def grouping_column(table: CaseTable, keys: Sequence[Key]) -> int | None:
 
     def claim(index: int) -> int:
         heading, shared = table.heading(index), len(values[index] & wanted)
-        is_headed = (key.heading and normalise(heading) == normalise(key.heading)) or (key.role and words.only(heading, key.role))
+        is_headed = (key.heading and normalise(heading) == normalise(key.heading)) or (
+            key.role and words.only(heading, key.role)
+        )
         is_headed = is_headed or words.only(heading, "scenario") or (shared and words.has(heading, "segment"))
         if is_headed:
             return 2 + bool(shared)
         # Scenarios called Low and High have nothing to do with a risk band that is Low or High.
-        are_scenarios = key.role == "scenario" or all(words.has(each.name, "scenario_name") for each in keys) and not key.role
+        are_scenarios = (
+            key.role == "scenario" or all(words.has(each.name, "scenario_name") for each in keys) and not key.role
+        )
         return int(not are_scenarios and 2 * shared >= len(values[index]) > 0 and not all(map(str.isdigit, wanted)))
 
     claims = {index: claim(index) for index in values}

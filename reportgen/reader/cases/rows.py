@@ -21,7 +21,9 @@ from reportgen.reader.vocabulary import normalise
 BLANK, HEADING, TOTAL, NOTE, END = "blank", "repeated heading", "total or average", "note or title", "end"
 _SAMPLE = 200
 # A quick sieve for labels that the vocabulary should look at.
-_MAY_BE_SUMMARY = r"(?i)tota|sum|som|aver|avg|mean|medi|\bmin|\bmax|st.?d|count|gesamt|mittel|durch|anzahl|moyen|overall"
+_MAY_BE_SUMMARY = (
+    r"(?i)tota|sum|som|aver|avg|mean|medi|\bmin|\bmax|st.?d|count|gesamt|mittel|durch|anzahl|moyen|overall"
+)
 
 
 @dataclass(frozen=True)
@@ -122,13 +124,21 @@ class RowSorter:
         if like_a_case and self.coded:
             return None
         follows_text = index > 0 and not self.is_case[index - 1]
-        if any(anchor_of(cell.text, self.words) for cell in cells[:2] if cell.is_label) and (follows_text or index > self.last_plain):
+        if any(anchor_of(cell.text, self.words) for cell in cells[:2] if cell.is_label) and (
+            follows_text or index > self.last_plain
+        ):
             return END
-        if all(cell.is_label for cell in cells) and (follows_text or len(cells) < self.width and index > self.last_plain):
+        if all(cell.is_label for cell in cells) and (
+            follows_text or len(cells) < self.width and index > self.last_plain
+        ):
             heads_a_table = len(cells) > 1 and index + 1 < len(self.count) and self.valued[index + 1 : index + 3].any()
             is_note = self.words.has(cells[0].text, "note") or cells[0].text.endswith(":")
             return NOTE if is_note or (not heads_a_table and index < self.last_plain) else END
-        if index > self.last_plain and lead.is_label and (self.coded or not self.full[index] or self._is_a_figure(lead)):
+        if (
+            index > self.last_plain
+            and lead.is_label
+            and (self.coded or not self.full[index] or self._is_a_figure(lead))
+        ):
             if self._is_a_figure(lead) or (follows_text and not self.full[index]):
                 return END
             if follows_text and self.width < 3:
@@ -136,12 +146,25 @@ class RowSorter:
                 above = self.header.place | self.sheet.place(row - 1, self.lead)
                 with_it = self.header.place | self.sheet.place(self.top + len(self.count) - 1, self.lead)
                 if self.header.last_row is None or not self.header.context.settings.cases_range.count("!"):  # type: ignore[union-attr]
-                    self.header.context.problems.ask("row_unclear", lead.place, message, "cases_range", [str(above), str(with_it)])
+                    self.header.context.problems.ask(
+                        "row_unclear", lead.place, message, "cases_range", [str(above), str(with_it)]
+                    )
                     return END
         return None
 
     def _is_a_figure(self, label: Cell) -> bool:
-        about = ("threshold", "rate", "count", "cost", "benefit", "derived", "statistic", "total", "note", "probability")
+        about = (
+            "threshold",
+            "rate",
+            "count",
+            "cost",
+            "benefit",
+            "derived",
+            "statistic",
+            "total",
+            "note",
+            "probability",
+        )
         return self.words.has(label.text, *about) or label.text.endswith(":") or setting_key(label.text) is not None
 
     def _is_total(self, index: int, lead: Cell, score: Cell, cells: Sequence[Cell]) -> bool:
@@ -150,14 +173,22 @@ class RowSorter:
         label = cells[0] if cells[0].is_label else None
         if label is None:
             # A sum or mean without a label.
-            return not lead and index >= self.last_plain and (self._sums_up(index, score) or (not score and self.width > 2))
+            return (
+                not lead
+                and index >= self.last_plain
+                and (self._sums_up(index, score) or (not score and self.width > 2))
+            )
         if not words.has(label.text, "total", "statistic"):
             return False
         if not self.full[index] or not score.is_value or self._sums_up(index, score):
             return label.at[1] <= self.lead or not lead
-        is_bare = words.only(label.text, "total", "statistic", "probability") or words.only(label.text, "statistic", "probability")
+        is_bare = words.only(label.text, "total", "statistic", "probability") or words.only(
+            label.text, "statistic", "probability"
+        )
         is_name = normalise(label.text) in ("max", "min") and not self.coded
-        return (is_bare and not is_name and (self.coded or index > self.last_plain)) or (self.coded and "9" not in shape(label.text))
+        return (is_bare and not is_name and (self.coded or index > self.last_plain)) or (
+            self.coded and "9" not in shape(label.text)
+        )
 
     def _sums_up(self, index: int, score: Cell) -> bool:
         if score.kind != Kind.NUMBER:
@@ -166,7 +197,9 @@ class RowSorter:
         since_last = above[above > np.flatnonzero(~self.is_case[:index] & (self.count[:index] > 0)).max(initial=-1)]
         for rows in (above, since_last):
             numbers = self.sheet.numbers[self.top + rows, score.at[1]]
-            if len(rows) > 1 and any(math.isclose(score.number, each, rel_tol=1e-9) for each in (numbers.sum(), numbers.mean())):
+            if len(rows) > 1 and any(
+                math.isclose(score.number, each, rel_tol=1e-9) for each in (numbers.sum(), numbers.mean())
+            ):
                 return True
         return False
 

@@ -44,7 +44,9 @@ def load(package: Package, budget: CellBudget) -> Iterator[Sheet]:
             planned.spend(squeezed[part].cells if part in squeezed else scan.cells)
             scan.markup.hidden = element.get("state", "visible") != "visible"
             scans[element.get("name", ""), part] = scan
-    book = package.workbook({part: each.squeezed() for part, each in squeezed.items()}) if squeezed else opening.result()
+    book = (
+        package.workbook({part: each.squeezed() for part, each in squeezed.items()}) if squeezed else opening.result()
+    )
 
     order = {element.get("name", ""): index for index, element in enumerate(listed)}
     for (name, part), scan in scans.items():

@@ -130,7 +130,9 @@ def combine(entries: Sequence[Entry], values: dict[Entry, Fraction], name: str, 
             if values[other] != values[stated[0]]:
                 first, second = (f"{each.text or each.cell.text} in {each.cell.place}" for each in (stated[0], other))
                 message = f"The {name} is given twice, as {first} and as {second}."
-                context.problems.error("conflicting_values", other.cell.place, message, "Delete or correct one of them.")
+                context.problems.error(
+                    "conflicting_values", other.cell.place, message, "Delete or correct one of them."
+                )
         return amount(stated[0])
     total = sum((item.value for item in items), Fraction(0))
     places = span(entry.cell for entry in entries if entry.item and not entry.is_total)
@@ -143,4 +145,8 @@ def combine(entries: Sequence[Entry], values: dict[Entry, Fraction], name: str, 
                 f"but its items in {places} add up to {float(shown):.15g}."
             )
             context.problems.error("total_disagrees", entry.cell.place, message, "Correct the total or the items.")
-    return Amount(total, places, entries[0].label, None, items) if len(items) > 1 else replace(items[0], label=entries[0].label)
+    return (
+        Amount(total, places, entries[0].label, None, items)
+        if len(items) > 1
+        else replace(items[0], label=entries[0].label)
+    )

@@ -48,7 +48,9 @@ class CostReader:
             cell = entry.cell
             if cell.is_label and (column := self._column_named(cell.text, mark == "benefit")):
                 named[entry] = column
-            elif self._by_case and not cell.is_value and not entry.text and (not cell or words.has(cell.text, "by_case")):
+            elif (
+                self._by_case and not cell.is_value and not entry.text and (not cell or words.has(cell.text, "by_case"))
+            ):
                 deferred.append(entry)
             elif (value := numbers.read(entry)) is not None:
                 values[entry] = value * scale * (-1 if mark == "benefit" else 1)
@@ -58,7 +60,9 @@ class CostReader:
             record(series, "costs", dict.fromkeys(series.marks, "amount"), self._context)
             return None
         position = {entry: layout.position(entry.slot) for entry in series.marks}
-        roles = {entry: f"{layout.describe(position[entry])}: {mark or 'amount'}" for entry, mark in series.marks.items()}
+        roles = {
+            entry: f"{layout.describe(position[entry])}: {mark or 'amount'}" for entry, mark in series.marks.items()
+        }
         record(series, "costs", roles, self._context)
         for entry in deferred:
             if position[entry] not in self._by_case:
@@ -101,7 +105,9 @@ class CostReader:
         if not set(series.marks.values()) >= set(MONEY):
             return
         totals = [entry for entry in values if entry.is_total and not self._context.words.has(entry.item, *MONEY)]
-        sums = {each.slot: sum(v for e, v in values.items() if e.slot == each.slot and not e.is_total) for each in totals}
+        sums = {
+            each.slot: sum(v for e, v in values.items() if e.slot == each.slot and not e.is_total) for each in totals
+        }
         sign = -1 if sum(values[entry] * sums[entry.slot] for entry in totals) < 0 else 1
         for entry in totals:
             values[entry] *= sign

@@ -22,7 +22,9 @@ def read_counts(found: Sequence[Series], scenarios: Sequence[str], sides: Sides,
     return counts
 
 
-def _counts(series: Series, numbers: Numbers, scenarios: Sequence[str], sides: Sides, context: Context) -> Counts | None:
+def _counts(
+    series: Series, numbers: Numbers, scenarios: Sequence[str], sides: Sides, context: Context
+) -> Counts | None:
     values: dict[Entry, Fraction] = {}
     for entry in series.marks:
         value = numbers.read(entry, whole=True)
@@ -36,7 +38,12 @@ def _counts(series: Series, numbers: Numbers, scenarios: Sequence[str], sides: S
     by_position = defaultdict(list)
     for entry in series.marks:
         by_position[layout.position(entry.slot)].append(entry)
-    record(series, "counts", {entry: f"{layout.describe(layout.position(entry.slot))} count" for entry in series.marks}, context)
+    record(
+        series,
+        "counts",
+        {entry: f"{layout.describe(layout.position(entry.slot))} count" for entry in series.marks},
+        context,
+    )
     place = series.place
     if missing := [name for position, name in enumerate(OUTCOME_NAMES) if position not in by_position]:
         message = f"The counts at {place} have no {listing(missing, 'or')} count."

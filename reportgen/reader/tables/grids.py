@@ -118,7 +118,9 @@ class _Grid:
         )
 
     def _is_axis(self, labels: Sequence[str], around: Sequence[Cell]) -> bool:
-        named = self._any_says(around) or any(self._from_prose(cell.text, True) for cell in around) or self._all_say(labels)
+        named = (
+            self._any_says(around) or any(self._from_prose(cell.text, True) for cell in around) or self._all_say(labels)
+        )
         return bool(named or self._matches_subject(labels) or (len(labels) == 2 and self._are_opposed(labels)))
 
     def _matches_subject(self, labels: Sequence[str]) -> bool:
@@ -199,7 +201,9 @@ class _Grid:
                 headings = (Key(column_label), *over) if marked else tuple(over)
                 cell = view[row, self.left + step]
                 entries.append(Entry(pair, cell, f"{pair.action} / {pair.state}", 0, headings, keys))
-        frame = [view[row, each] for row in (self.top, *self.body) for each in (self.label_column, self.left, self.left + 1)]
+        frame = [
+            view[row, each] for row in (self.top, *self.body) for each in (self.label_column, self.left, self.left + 1)
+        ]
         cells = [*frame, *self._above(), *self._beside(), *self._corner()]
         corner = " ".join(cell.text for cell in self._corner())
         return entries, cells, corner, "columns" if many else actual, is_sure

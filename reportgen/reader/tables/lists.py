@@ -333,4 +333,6 @@ class _List:
         names_money = mark_of(label.text, self.words) in MONEY
         reasons = ("total", "derived", "threshold", "rate") if names_money else _EXPLAINED
         is_setting = setting_key(normalise(label.text)) is not None
-        return is_driver or is_setting or "%" in number.text + number.number_format or self.words.has(label.text, *reasons)
+        return (
+            is_driver or is_setting or "%" in number.text + number.number_format or self.words.has(label.text, *reasons)
+        )

@@ -15,7 +15,9 @@ from reportgen.reader.vocabulary import normalise
 _PARTS = re.compile(r"\s[-–—]\s|[:(),]|(?i:\b(?:costs?|segment|for)\b)")
 
 
-def select(tables: Sequence[Table], context: Context, is_segment: Callable[[str], bool]) -> tuple[list[Series], list[Series]]:
+def select(
+    tables: Sequence[Table], context: Context, is_segment: Callable[[str], bool]
+) -> tuple[list[Series], list[Series]]:
     """The costs and the counts. `is_segment` tells whether a name is one that the cases carry."""
     found = [series for table in tables for series in split(table, context.words)]
     costs_area, counts_area = context.area("costs_range"), context.area("counts_range")
@@ -116,7 +118,13 @@ def _captions(series: Series, others: Sequence[Series], context: Context) -> lis
 
     def around(each: Series) -> list[str]:
         table, first = each.table, each.entries[0]
-        return [*(key.name for key in first.headings[-1:]), first.section, *table.titles, table.corner, table.place.sheet]
+        return [
+            *(key.name for key in first.headings[-1:]),
+            first.section,
+            *table.titles,
+            table.corner,
+            table.place.sheet,
+        ]
 
     elsewhere = {text for other in others if other.table is not series.table for text in around(other)}
     return [text for text in around(series) if text and text not in elsewhere and not is_pure(text, context.words)]

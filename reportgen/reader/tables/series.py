@@ -83,7 +83,9 @@ def _as_items(lines: list[Line], words: Vocabulary) -> list[Line]:
     is_keyed = any(key.role for line in parts for key in line[0].headings)
     nets_off = {_line_mark(line, words) for line in parts} >= set(MONEY)
     has_counts = any(_line_mark(line, words) == "count" or words.only(_heading(line), "count_hint") for line in lines)
-    sums_up = len(totals) == 1 and not has_counts and not any(words.has(name, "scenario_name", "fact") for name in names)
+    sums_up = (
+        len(totals) == 1 and not has_counts and not any(words.has(name, "scenario_name", "fact") for name in names)
+    )
     are_items = not is_keyed and (nets_off or sums_up or all(words.has(name, "item_name") for name in names))
     if len(parts) < 2 or not (by_role or are_items):
         return lines
@@ -210,7 +212,8 @@ def _from_surroundings(line: Line, table: Table, words: Vocabulary) -> Mark | No
 
 def _are_shares(line: Line) -> bool:
     return all("%" in entry.cell.text + entry.cell.number_format for entry in line) or (
-        all(0 <= entry.cell.number <= 1 for entry in line) and round(sum(entry.cell.number for entry in line), 1) in (1, 2)
+        all(0 <= entry.cell.number <= 1 for entry in line)
+        and round(sum(entry.cell.number for entry in line), 1) in (1, 2)
     )
 
 
@@ -221,7 +224,9 @@ def _named(parts: list[dict[Entry, Mark | None]], table: Table, words: Vocabular
     series: dict[tuple[object, ...], Series] = {}
     for number, (part, own) in enumerate(zip(parts, headings, strict=True), 1):
         differing = [key for key in reversed(own) if key not in common]
-        name = [key for key in reversed(own) if key.role not in ("", "item")] or differing[: 1 if table.runs_across else 2]
+        name = [key for key in reversed(own) if key.role not in ("", "item")] or differing[
+            : 1 if table.runs_across else 2
+        ]
         if not name and len(parts) > 1:
             name = [Key(f"Set {number}")]
         for entry, mark in part.items():

@@ -9,7 +9,9 @@ from reportgen.reader.problems import quote
 from reportgen.reader.vocabulary import Vocabulary, normalise
 
 Two = Sequence[str]
-_AXIS_PREFIX = re.compile(r"(?i)^(?:(?:cost|benefit|profit|loss|payoff|value)s?\s+)?(?:if|when|actual(?:ly)?)\b[\s:=–-]*")
+_AXIS_PREFIX = re.compile(
+    r"(?i)^(?:(?:cost|benefit|profit|loss|payoff|value)s?\s+)?(?:if|when|actual(?:ly)?)\b[\s:=–-]*"
+)
 _CODE = re.compile(r"(?i)\s*\((?:[01]|positive|negative|yes|no|[$€£])\)|^[01]\s*[-=:]\s*")
 
 
@@ -92,7 +94,9 @@ class Sides:
         def gist(label: str) -> tuple[object, ...]:
             return [word[:5] for word in words.subject(label)], words.is_negated(label)
 
-        mirrors = [gist(action) for action in actions] in ([gist(states[0]), gist(states[1])][::step] for step in (1, -1))
+        mirrors = [gist(action) for action in actions] in (
+            [gist(states[0]), gist(states[1])][::step] for step in (1, -1)
+        )
         negative = by_name(actions, settings.negative_action or self.actions[1], words)
         found = first_of(
             by_name(actions, settings.positive_action or self.actions[0], words),
@@ -104,7 +108,9 @@ class Sides:
             favoured,
         )
         if found is None:
-            message = f"Nothing at {place} says which is the positive action: {quote(actions[0])} or {quote(actions[1])}."
+            message = (
+                f"Nothing at {place} says which is the positive action: {quote(actions[0])} or {quote(actions[1])}."
+            )
             self._context.problems.ask("action_unclear", place, message, "positive_action", actions)
         elif not mirrors and not self.actions[0] and by_class(actions, words) is None:
             self.actions = plain_name(actions[found]), plain_name(actions[1 - found])
