@@ -1,0 +1,82 @@
+"""What runs jobs, here or on a cluster, and what becomes of a job that gives no result."""
+
+import traceback
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple, Protocol, TypeVar
+
+from reportgen.model.finding import Finding
+from reportgen.model.job import Job
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
+
+TIME_LIMIT = 600.0
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A job raised, killed its worker or ran out of time."""
+
+    finding: Finding
+
+
+class Width(NamedTuple):
+    jobs: int  # at once
+    spare_core: bool
+
+
+class Executor(Protocol):
+    def width(self, sizes: Sequence[int]) -> Width:
+        """How many workbooks of these sizes, in bytes, to work on at once."""
+
+    def submit(self, function: Callable[[Job], Value], job: Job) -> Future[Value | Fault]:
+        """May wait for a free worker. Read the future with `result_of`."""
+
+
+def guarded(function: Callable[[Job], Value], job: Job) -> Value | Fault:
+    """Runs in the worker. An exception stays there, since unpickling it would load its library in the parent."""
+    try:
+        return function(job)
+    except MemoryError:
+        message = "There was not enough memory for this workbook."
+        return Fault(Finding("out_of_memory", "error", message, "Run it alone with --jobs 1, or split it."))
+    except BaseException as error:  # A panic in a compiled library is no Exception.
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        cause = f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}: {str(error)[:300]}"
+        message = f"reportgen met a fault of its own on this workbook ({cause})."
+        return Fault(Finding("internal_error", "error", message, "Report it with this message."))
+
+
+def result_of(future: Future[Value | Fault]) -> Value | Fault:
+    try:
+        return future.result()
+    except TimeoutError:
+        message = "The workbook ran past the time limit and was stopped."
+        return Fault(Finding("time_limit", "error", message, "Raise --time-limit, or split the workbook."))
+    except Exception as error:  # Each executor has its own ways to say that a worker is lost.
+        message = f"The worker was lost while it worked on this workbook ({str(error) or type(error).__name__})."
+        fix = "Run again. If it recurs, the file is damaged or too large for the memory: save it afresh, or split it."
+        return Fault(Finding("worker_died", "error", message, fix))
+
+
+def each_result(
+    executor: Executor, function: Callable[[Job], Value], jobs: Iterable[tuple[Key, Job]], at_once: int
+) -> Iterator[tuple[Key, Job, Value | Fault]]:
+    """In the order of finishing. Jobs are drawn only as workers come free, so memory stays flat."""
+    waiting = iter(jobs)
+    running: dict[Future[Value | Fault], tuple[Key, Job]] = {}
+
+    def start(number: int) -> None:
+        for key, job in islice(waiting, number):
+            running[executor.submit(function, job)] = key, job
+
+    start(at_once)
+    while running:
+        future = wait(running, return_when=FIRST_COMPLETED).done.pop()
+        key, job = running.pop(future)
+        start(1)
+        yield key, job, result_of(future)

@@ -1,0 +1,99 @@
+"""Jobs in worker processes on this machine."""
+
+import multiprocessing
+import os
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from queue import LifoQueue
+from typing import Self
+
+from pebble import CONSTS, ProcessPool
+
+from reportgen.batch import machine
+from reportgen.batch.executor import TIME_LIMIT, Fault, Value, Width, guarded
+from reportgen.model.job import Job
+
+CONSTS.sleep_unit = 0.02  # Closing a pool waits for one such poll.
+
+
+@dataclass
+class _Worker:
+    """A pool of one: the workers of a larger pool share a pipe, which one killed in mid-message blocks for all."""
+
+    pool: ProcessPool | None = None
+    is_spoilt: bool = False
+
+    def ready(self) -> ProcessPool:
+        if self.pool and not self.is_spoilt and self.pool.active:
+            return self.pool
+        self.stop()
+        # A fork starts at once, but is safe only where there are no threads, polars's own included.
+        may_fork = sys.platform == "linux" and threading.active_count() == 1 and "polars" not in sys.modules
+        context = multiprocessing.get_context("fork" if may_fork else "spawn")
+        self.pool, self.is_spoilt = ProcessPool(1, initializer=_end_with_parent, context=context), False
+        return self.pool
+
+    def stop(self) -> None:
+        if self.pool:
+            self.pool.stop()
+            self.pool.join()
+            self.pool = None
+
+
+class Processes:
+    """Workers start when first needed and stay warm. Without `jobs`, all cores are used, within the memory."""
+
+    def __init__(self, jobs: int | None = None, time_limit: float = TIME_LIMIT) -> None:
+        self.jobs, self.time_limit = jobs, time_limit
+        self._workers = [_Worker() for _ in range(jobs or machine.cores())]
+        self._idle: LifoQueue[_Worker] = LifoQueue()
+        for worker in self._workers:
+            self._idle.put(worker)
+
+    def width(self, sizes: Sequence[int]) -> Width:
+        jobs = min(len(self._workers), len(sizes))
+        if jobs > 1 and not self.jobs:
+            jobs = min(jobs, machine.jobs_that_fit(sizes, machine.free_memory()))
+        return Width(jobs, machine.cores() > jobs)
+
+    def submit(
+        self, function: Callable[[Job], Value], job: Job, time_limit: float | None = None
+    ) -> Future[Value | Fault]:
+        worker = self._idle.get()
+
+        def release(done: Future[Value | Fault]) -> None:
+            worker.is_spoilt = done.cancelled() or done.exception() is not None
+            self._idle.put(worker)
+
+        future: Future[Value | Fault]
+        try:
+            future = worker.ready().schedule(guarded, (function, job), timeout=time_limit or self.time_limit)
+        except (OSError, RuntimeError) as error:  # No process could be started.
+            future = Future()
+            future.set_exception(error)
+        future.add_done_callback(release)
+        return future
+
+    def close(self) -> None:
+        for worker in self._workers:
+            worker.stop()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _end_with_parent() -> None:
+    """A busy worker would outlive a killed run, with nobody left to enforce its time limit."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
