@@ -64,7 +64,11 @@ def result_of(future: Future[Value | Fault]) -> Value | Fault:
 
 
 def each_result(
-    executor: Executor, function: Callable[[Job], Value], jobs: Iterable[tuple[Key, Job]], at_once: int
+    executor: Executor,
+    function: Callable[[Job], Value],
+    jobs: Iterable[tuple[Key, Job]],
+    at_once: int,
+    on_start: Callable[[], None] = lambda: None,
 ) -> Iterator[tuple[Key, Job, Value | Fault]]:
     """In the order of finishing. Jobs are drawn only as workers come free, so memory stays flat."""
     waiting = iter(jobs)
@@ -75,6 +79,8 @@ def each_result(
             running[executor.submit(function, job)] = key, job
 
     start(at_once)
+    if running:
+        on_start()
     while running:
         future = wait(running, return_when=FIRST_COMPLETED).done.pop()
         key, job = running.pop(future)

@@ -4,7 +4,9 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from reportgen.batch.history import counts_as_history
 from reportgen.batch.manifest import GENERATOR, Json, Manifest, Remark, json_bytes
@@ -12,6 +14,9 @@ from reportgen.batch.names import INDEX_HTML, INDEX_JSON
 from reportgen.batch.store import InTheWay, Store
 from reportgen.model.job import Status
 from reportgen.model.version import VERSION
+
+if TYPE_CHECKING:
+    from jinja2 import Template
 
 _FORMAT = 1
 _MARKS = {
@@ -39,7 +44,7 @@ class Entry:
     @classmethod
     def of(cls, folder: str, manifest: Manifest) -> "Entry":
         shared = {each.name: getattr(manifest, each.name) for each in fields(cls) if hasattr(manifest, each.name)}
-        return cls(**shared | {"folder": folder, "files": tuple(manifest.hashes)})
+        return replace(cls(**shared), folder=folder, files=tuple(manifest.hashes))
 
 
 def list_reports(out: Path) -> dict[str | None, list[Entry]]:
@@ -66,10 +71,15 @@ def update_index(store: Store, manifests: Mapping[str, Manifest], latest: Sequen
         raise InTheWay(f"{store.root / foreign[0]} is in the way, and reportgen did not write it.")
 
 
-def index_page(periods: Mapping[str | None, Sequence[Entry]]) -> bytes:
+@cache
+def index_template() -> "Template":
     from reportgen.render.environment import environment
 
-    return environment().get_template(INDEX_HTML).render(periods=periods).encode(errors="replace")
+    return environment().get_template(INDEX_HTML)
+
+
+def index_page(periods: Mapping[str | None, Sequence[Entry]]) -> bytes:
+    return index_template().render(periods=periods).encode(errors="replace")
 
 
 def _entries(store: Store, manifests: Mapping[str, Manifest], unwritten: Iterable[Entry]) -> list[Entry]:

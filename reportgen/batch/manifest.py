@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -102,7 +102,8 @@ def json_bytes(value: Json) -> bytes:
 def past_of(stored: Json, period: str) -> Past:
     """A field that the storing release did not have is None."""
     values: Json = {each.name: stored.get(each.name) for each in fields(Past)}
-    return Past(**values | {"period": period, "costs": values["costs"] and tuple(values["costs"])})
+    values |= {"period": period, "costs": values["costs"] and tuple(values["costs"])}
+    return Past(**values)
 
 
 def recipe_of(job: Job, earlier: Sequence[Period]) -> Json:
@@ -128,7 +129,7 @@ def read_manifest(folder: Path) -> Manifest:
         if stored["format"] > FORMAT:
             raise BadManifest(f"{MANIFEST} comes from a later release of reportgen")
         values = {each.name: stored[each.name] for each in fields(Manifest)}
-        manifest = Manifest(**values | {"remarks": tuple(Remark(**each) for each in stored["remarks"])})
+        manifest = replace(Manifest(**values), remarks=tuple(Remark(**each) for each in stored["remarks"]))
         manifest.job(b"")  # Shows now, and not in the midst of a run, that the recipe is whole.
         if not all(map(_stays_inside, [manifest.folder, *manifest.hashes])):
             raise KeyError("outputs")

@@ -38,7 +38,7 @@ class _Worker:
 
     def stop(self) -> None:
         if self.pool:
-            self.pool.stop()
+            self.pool.stop()  # type: ignore[no-untyped-call]
             self.pool.join()
             self.pool = None
 

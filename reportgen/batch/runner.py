@@ -7,7 +7,7 @@ from pathlib import Path
 from reportgen.batch.executor import Executor, Fault, each_result
 from reportgen.batch.history import History, bearing_on
 from reportgen.batch.inbox import gather
-from reportgen.batch.index import Entry, update_index
+from reportgen.batch.index import Entry, index_template, update_index
 from reportgen.batch.jobs import Options, bare_job, job_for
 from reportgen.batch.manifest import Remark, damage, manifest_in, recipe_of, sha256
 from reportgen.batch.names import name_folders
@@ -28,12 +28,14 @@ class Progress:
     entry: Entry | None = None  # the workbook that has just finished
     is_unchanged: bool = False
     note: str | None = None
+    is_building: bool = False  # workers are busy, so the next news may be a while
 
 
 @dataclass
 class Summary:
     entries: dict[Path, Entry] = field(default_factory=dict)  # by workbook, in the order given
     unchanged: int = 0
+    is_indexed: bool = False
     problems: list[str] = field(default_factory=list)  # those of the run as a whole
 
     @property
@@ -67,6 +69,7 @@ def run(
                 work.complete(executor)
             finally:
                 update_index(store, work.manifests, list(summary.entries.values()))
+                summary.is_indexed = True
     except (OSError, InTheWay) as error:
         summary.problems.append(_why_unwritten(error, out))
     summary.entries = {path: summary.entries[path] for path in inbox.workbooks if path in summary.entries}
@@ -78,20 +81,26 @@ class _Run:
         self, paths: list[Path], store: Store, options: Options, summary: Summary, progress: Callable[[Progress], None]
     ) -> None:
         self.paths, self.store, self.options, self.summary, self.progress = paths, store, options, summary, progress
-        self.date = now()
+        self.date, self.is_building = now(), False
         self.manifests = store.manifests()
         self.history = History(store.root, self.manifests, options.period)
         self.prefix = f"{options.period}/" if options.period else ""
         self.namings = name_folders(paths, "" if options.changes == Changes() else _WHAT_IF, self._owner)
 
     def complete(self, executor: Executor) -> None:
-        self.progress(Progress(0, len(self.paths)))
+        self._tell()
         sizes = {path: len(job.data) for path, job in self._jobs(self.paths) if not self._skip(path, job)}
         width = executor.width(list(sizes.values()))
         # The files are read again, one by one, so that they are never all in memory.
         jobs = ((path, replace(job, spare_core=width.spare_core)) for path, job in self._jobs(sizes))
-        for path, job, built in each_result(executor, build_and_sign, jobs, width.jobs):
+        for path, job, built in each_result(executor, build_and_sign, jobs, width.jobs, self._started):
             self._publish(path, job, not_built(job, "failed", [built.finding]) if isinstance(built, Fault) else built)
+
+    def _started(self) -> None:
+        """Only now may a progress bar start its thread, and the index's template load, at no cost to the workers."""
+        self.is_building = True
+        self._tell()
+        index_template()
 
     def _owner(self, name: str) -> str | None:
         manifest = manifest_in(self.store.root / self.prefix / name)
@@ -141,10 +150,10 @@ class _Run:
 
     def _finish(self, path: Path, entry: Entry, is_unchanged: bool = False) -> None:
         self.summary.entries[path] = entry
-        self.progress(Progress(len(self.summary.entries), len(self.paths), entry, is_unchanged))
+        self._tell(entry, is_unchanged)
 
-    def _tell(self, note: str) -> None:
-        self.progress(Progress(len(self.summary.entries), len(self.paths), note=note))
+    def _tell(self, entry: Entry | None = None, is_unchanged: bool = False, note: str | None = None) -> None:
+        self.progress(Progress(len(self.summary.entries), len(self.paths), entry, is_unchanged, note, self.is_building))
 
 
 def _why_unwritten(error: OSError | InTheWay, folder: Path) -> str:
