@@ -10,7 +10,11 @@ from reportgen.model.job import WORKBOOK_SUFFIXES
 
 _TABLES_IN_OTHER_FORMATS = (".csv", ".tsv", ".numbers", ".xltx", ".xltm", ".fods", ".zip")
 _LOCK_FILE_PREFIXES = ("~$", ".~lock.", "._")
-_OUR_MARK = b"<dc:creator>reportgen</dc:creator>"
+# The author alone would not do: any script may sign a workbook so.
+_MARKS_OF_OUR_RESULTS = (
+    ("docProps/core.xml", b">reportgen</dc:creator>"),
+    *(("xl/workbook.xml", b'<sheet name="%s"' % sheet) for sheet in (b"Summary", b"Rules", b"Reading")),
+)
 
 
 @dataclass
@@ -59,7 +63,12 @@ def _in_folder(folder: Path, inbox: Inbox) -> list[Path]:
 
 def _is_our_results(path: Path) -> bool:
     try:
-        with zipfile.ZipFile(path) as package, package.open("docProps/core.xml") as properties:
-            return _OUR_MARK in properties.read(4096)
+        with zipfile.ZipFile(path) as package:
+            return all(mark in _start_of(package, part) for part, mark in _MARKS_OF_OUR_RESULTS)
     except (OSError, KeyError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
         return False  # The reader says what is wrong with it.
+
+
+def _start_of(package: zipfile.ZipFile, part: str) -> bytes:
+    with package.open(part) as file:
+        return file.read(2**14)
