@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 
 Workbooks = Annotated[
-    list[Path], typer.Argument(metavar="PATH...", exists=True, readable=False, help="Workbooks, or folders of them.")
+    list[Path], typer.Argument(metavar="PATH", exists=True, readable=False, help="Workbooks, or folders of them.")
 ]
 Out = Annotated[Path, typer.Option(metavar="DIR", file_okay=False, help="The folder for the reports.")]
 ConfigFile = Annotated[

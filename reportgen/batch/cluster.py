@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from typing import Self
+from typing import Any, Self
 
 import dask
 from distributed import Client, Worker, WorkerPlugin, get_worker
@@ -60,20 +60,20 @@ class Cluster:
         # Dask advises scattering large data, but scattered data is lost with its worker.
         dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"})
         try:
-            self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            self._client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
         except (OSError, ValueError) as error:
             raise ClusterError(f"The scheduler at {address} cannot be reached: {error}") from None
         try:
             self._require_worker()
             self._client.register_plugin(_Shelter())
+            self._threads: int = sum(self._client.nthreads().values())
         except Exception as error:  # Whatever the scheduler or a worker raised.
             self.close()
             hint = "" if self._is_deserted else " Install reportgen[cluster] on the scheduler and on every worker."
             raise ClusterError(f"The cluster cannot take work: {error}.{hint}") from None
 
     def width(self, sizes: Sequence[int]) -> Width:
-        threads = sum(self._client.nthreads().values())
-        return Width(min(self.jobs or min(max(threads, 1), _MOST_AT_ONCE), len(sizes)), spare_core=False)
+        return Width(min(self.jobs or min(max(self._threads, 1), _MOST_AT_ONCE), len(sizes)), spare_core=False)
 
     def submit(self, function: Callable[[Job], Value], job: Job) -> Future[Value | Fault]:
         return self._waiters.submit(self._compute, partial(_in_shelter, function, job, self.time_limit, VERSION))

@@ -14,6 +14,7 @@ _NAME = f"(?:{'|'.join(_MONTH_NAMES.split())})"
 _YEAR = r"(?:19|20)\d\d"
 _MONTH, _MM = r"(?:0?[1-9]|1[0-2])", r"(?:0[1-9]|1[0-2])"
 _DAY, _DD = r"(?:0?[1-9]|[12]\d|3[01])", r"(?:0[1-9]|[12]\d|3[01])"
+_LAST_DAY = r"(?:2[89]|3[01])"
 _TIME = r"(?: (?:t )?(?:\d{6}|\d\d \d\d \d\d)(?: z)?)?"
 
 
@@ -43,7 +44,7 @@ def _date_forms(period: str) -> list[str]:
     own_yy, own_mm = period[2:4], period[5:]
     return [
         rf"(?:{_YEAR} {_MONTH} {_DAY}|{_YEAR}{_MM}{_DD}){_TIME}|{_YEAR}{_MM}{_DD}\d{{6}}",
-        rf"{_YEAR} {_NAME}(?: {_DD})?|{_NAME} {_DAY} {_YEAR}|(?:(?:2[89]|3[01]) (?:de )?)?{_NAME} (?:de )?{_YEAR}",
+        rf"{_YEAR} {_NAME}(?: {_DD})?|{_NAME} {_DAY} {_YEAR}|(?:{_LAST_DAY} (?:de )?)?{_NAME} (?:de )?{_YEAR}",
         rf"(?:{_DD} {_MM}|{_MM} {_DD}) {_YEAR}|(?:{_DD}{_MM}|{_MM}{_DD}){_YEAR}",
         rf"{_YEAR} (?:m )?{_MONTH}|{near_year}{_MM}",
         rf"{_MONTH} {_YEAR}|{_MM}{near_year}",

@@ -1,0 +1,102 @@
+"""A large inbox: memory as the run goes on, and the unchanged rerun against one small report.
+
+python benchmarks/monthly.py [--workbooks 200] [--cases 2000] [--jobs N]
+"""
+
+import argparse
+import contextlib
+import platform
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+import xlsxwriter
+
+COSTS = [
+    ["Outcome", "Cost"],
+    ["True positive", 5],
+    ["False positive", 40],
+    ["False negative", 160],
+    ["True negative", 0],
+]
+FLAT = 1.15  # the last quarter's peak over the first quarter's
+REPEATS = 3
+
+
+def write_workbook(path: Path, cases: int, seed: int) -> None:
+    chance = random.Random(seed)
+    scores = [round(chance.betavariate(2, 5), 6) for _ in range(cases)]
+    rows = [[f"C{number:06}", p, int(chance.random() < p)] for number, p in enumerate(scores)]
+    with xlsxwriter.Workbook(path) as book:
+        for name, table in {"Costs": COSTS, "Cases": [["Case ID", "Probability", "Outcome"], *rows]}.items():
+            sheet = book.add_worksheet(name)
+            for index, row in enumerate(table):
+                sheet.write_row(index, 0, row)
+
+
+def timed(command: list[str]) -> float:
+    start = time.perf_counter()
+    subprocess.run(command, check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
+def resident_megabytes(processes: list[psutil.Process]) -> float:
+    total = 0
+    for process in processes:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            total += process.memory_info().rss
+    return total / 2**20
+
+
+def watched(command: list[str], reports: Path, workbooks: int) -> tuple[float, list[tuple[float, float]]]:
+    """The time taken, and for each quarter of the workbooks the peak memory of the parent and of all processes."""
+    peaks = [(0.0, 0.0)] * 4
+    start = time.perf_counter()
+    run = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while run.poll() is None:
+        quarter = min(4 * len(list(reports.glob("*"))) // workbooks, 3)
+        with contextlib.suppress(psutil.NoSuchProcess):
+            now = resident_megabytes([run]), resident_megabytes([run, *run.children(recursive=True)])
+            peaks[quarter] = max(peaks[quarter][0], now[0]), max(peaks[quarter][1], now[1])
+        time.sleep(0.1)
+    if run.returncode:
+        raise subprocess.CalledProcessError(run.returncode, command)
+    return time.perf_counter() - start, peaks
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--workbooks", type=int, default=200)
+    parser.add_argument("--cases", type=int, default=2000)
+    parser.add_argument("--jobs")
+    options = parser.parse_args()
+    run = [sys.executable, "-m", "reportgen", "run", *(["--jobs", options.jobs] if options.jobs else [])]
+    with tempfile.TemporaryDirectory() as folder:
+        work = Path(folder)
+        (work / "inbox").mkdir()
+        for number in range(options.workbooks):
+            write_workbook(work / "inbox" / f"branch {number}.xlsx", options.cases, seed=number)
+        write_workbook(work / "small.xlsx", 20, seed=0)
+        # The first of these fills the caches, and is not counted.
+        small = [timed([*run, str(work / "small.xlsx"), "--out", str(work / str(n))]) for n in range(1 + REPEATS)][1:]
+        whole = [*run, str(work / "inbox"), "--out", str(work / "reports"), "--period", "2027-01"]
+        seconds, peaks = watched(whole, work / "reports" / "2027-01", options.workbooks)
+        rerun = statistics.median(timed(whole) for _ in range(REPEATS))
+
+    one, growth = statistics.median(small), peaks[-1][1] / peaks[0][1]
+    print(f"{platform.platform()}, Python {platform.python_version()}, {psutil.cpu_count()} cores")
+    print(f"{options.workbooks} workbooks of {options.cases:,} cases, all outputs: {seconds:.1f} s")
+    for quarter, (parent, everything) in enumerate(peaks, 1):
+        print(f"  peak memory in quarter {quarter}: {everything:.0f} MB, of which the parent {parent:.0f} MB")
+    print(f"  last quarter over first: {growth:.2f} (flat is at most {FLAT})")
+    print(f"Their unchanged rerun: {rerun:.2f} s. One report on 20 cases: {one:.2f} s. Medians of {REPEATS}.")
+    return int(growth > FLAT or rerun >= one)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

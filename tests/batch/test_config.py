@@ -1,0 +1,68 @@
+import re
+
+import pytest
+from batch.support import codes, load, put, report
+
+from reportgen.batch import ConfigError, Options, job_for, load_config
+
+
+def written(path, text, encoding="utf-8"):
+    path.write_text(text, encoding=encoding)
+    return path
+
+
+def test_each_source_outranks_the_one_before(inbox, tmp_path):
+    beside = 'title = "a"\nauthor = "a"\nevent = "a"\naudience = "a"\n[files."CASES*"]\nAuthor = "b"\nevent = "b"'
+    written(inbox / "reportgen.toml", beside + '\n[files."other.xlsx"]\ntitle = "never"')
+    config = load_config(written(tmp_path / "own.toml", 'event = "c"\naudience = "c"'))
+    job = job_for(put(inbox / "cases 1.xlsx"), Options(config=config, settings={"Audience": "d"}))
+    assert job.settings == {"title": "a", "author": "b", "event": "c", "audience": "d"}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_files_as_windows_saves_them(tmp_path, encoding):
+    config = load_config(written(tmp_path / "a.toml", 'currency = "€"', encoding))
+    assert config.sections[0].settings == {"currency": "€"}
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("capacty = 3", "Did you mean capacity?"),
+        ("title = Memo", "line 1"),
+        ('[settings]\ntitle = "a"', '"settings" is not a section'),
+        ('[files.cases.xlsx]\ntitle = "a"', '[files."cases*.xlsx"]'),
+        ('files = "a"', "needs a pattern"),
+        ('title = "a"\nTitle = "b"', "set twice"),
+        ("capacity = nan", "ordinary number"),
+        ('logo = "none.png"', "none.png cannot be read"),
+        ('logo = "a.toml"', "PNG, JPEG or SVG"),
+        ('templates = "none"', "not a folder"),
+    ],
+)
+def test_a_bad_file_names_its_fault(tmp_path, text, said):
+    with pytest.raises(ConfigError, match=re.escape(said)):
+        load_config(written(tmp_path / "a.toml", text))
+
+
+def test_logo_and_templates_are_found_from_the_configuration(inbox):
+    (inbox / "look").mkdir()
+    written(inbox / "look" / "base.css", "h1 {}")
+    written(inbox / "logo.svg", "<svg/>")
+    config = load_config(written(inbox / "reportgen.toml", 'logo = "logo.svg"\ntemplates = "look"'))
+    job = job_for(put(inbox / "a.xlsx"), Options(config=config))
+    assert (job.logo, job.templates, job.settings) == ("data:image/svg+xml;base64,PHN2Zy8+", {"base.css": "h1 {}"}, {})
+
+
+def test_a_file_in_the_inbox_may_not_name_files(inbox, out):
+    written(inbox / "logo.svg", "<svg/>")
+    written(inbox / "reportgen.toml", 'logo = "logo.svg"')
+    entry = report(put(inbox / "a.xlsx"), out).entries[inbox / "a.xlsx"]
+    assert (entry.status, codes(entry)) == ("refused", ["bad_configuration"])
+    assert "--config" in load(out / "a" / "results.json")["findings"][0]["message"]
+
+
+def test_settings_reach_the_figures(inbox, out):
+    written(inbox / "reportgen.toml", "capacity = 1")
+    report(put(inbox / "a.xlsx"), out)
+    assert load(out / "a" / "results.json")["analyses"][0]["positive"] == 1

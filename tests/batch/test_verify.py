@@ -1,0 +1,94 @@
+import hashlib
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from batch.support import Inline, Sabotaged, load, put, put_refused, report, scored
+
+from reportgen.batch import Options, Processes, list_reports
+from reportgen.batch.check import check
+from reportgen.batch.verify import report_folders, verify
+from reportgen.model.job import Changes
+
+# Each was written by the release that brought in its format. Add to them, and never write one again.
+KEPT_SAMPLES = sorted((Path(__file__).parent / "kept").glob("format-*"))
+
+
+def differences(root, executor=None):
+    verdicts = verify(report_folders(root), executor or Inline())
+    return {verdict.folder.relative_to(root).as_posix(): " ".join(verdict.differences) for verdict in verdicts}
+
+
+def forge(folder, name, data):
+    """Change a file, and its hash in the manifest to match."""
+    old = hashlib.sha256((folder / name).read_bytes()).hexdigest()
+    (folder / name).write_bytes(data)
+    manifest = folder / "manifest.json"
+    manifest.write_bytes(manifest.read_bytes().replace(old.encode(), hashlib.sha256(data).hexdigest().encode()))
+
+
+def test_every_kind_of_report_verifies_from_its_folder_alone(inbox, out, tmp_path):
+    report(put(inbox / "a.xlsx"), out, period="2027-01")
+    report(inbox, out, period="2027-02")
+    report(put(inbox / "a.xlsx", 50, scored(9, 3)), out, period="2027-02", settings={"capacity": 2})
+    report(inbox, out, changes=Changes({"0.0.1": "7"}))
+    report(put_refused(inbox / "bad.xlsx"), out)
+    folders = ["2027-01/a", "2027-02/a", "a (what-if)", "bad", "superseded/2027-02/a/1"]
+    assert differences(out) == dict.fromkeys(folders, "")
+    assert differences(shutil.copytree(out / "2027-02/a", tmp_path / "sent")) == {".": ""}
+
+
+@pytest.mark.parametrize("name", ["results.json", "report.html", "input/a.xlsx", "manifest.json"])
+@pytest.mark.parametrize("harm", [Path.unlink, lambda path: path.write_bytes(b"[1]")])
+def test_a_changed_or_missing_file_is_named(inbox, out, name, harm):
+    report(put(inbox / "a.xlsx"), out, outputs=frozenset({"html"}))
+    harm(out / "a" / name)
+    assert name in differences(out)["a"]
+
+
+def test_a_missing_folder_is_named(inbox, out):
+    report(put(inbox / "a.xlsx"), out)
+    shutil.rmtree(out / "a")
+    assert "missing" in differences(out)["a"]
+
+
+def test_a_figure_changed_along_with_its_hash_is_named(inbox, out):
+    report(put(inbox / "a.xlsx"), out)
+    results = load(out / "a" / "results.json")
+    results["analyses"][0]["expected_cost"] = 62.01
+    forge(out / "a", "results.json", json.dumps(results).encode())
+    assert "analyses[0].expected_cost is 62.01 in results.json, but the kept input gives 62" in differences(out)["a"]
+
+
+def test_an_input_changed_along_with_its_hash_is_found_out(inbox, out):
+    report(put(inbox / "a.xlsx"), out)
+    forge(out / "a", "input/a.xlsx", put(inbox / "b.xlsx", fp=160).read_bytes())
+    assert '"1/5" in results.json, but the kept input gives "1/2"' in differences(out)["a"]
+
+
+@pytest.mark.parametrize(("edit", "said"), [({"format": 99}, "later release"), ({"workbook": "../../x"}, "damaged")])
+def test_a_manifest_that_cannot_be_trusted_is_neither_followed_nor_replaced(inbox, out, edit, said):
+    report(put(inbox / "a.xlsx"), out)
+    (out / "a/manifest.json").write_text(json.dumps(load(out / "a/manifest.json") | edit))
+    assert said in differences(out)["a"]
+    assert said in str(report(inbox, out))
+
+
+def test_verify_and_check_outlive_a_workbook_that_kills_its_worker(inbox, out):
+    paths = [put(inbox / "crash.xlsx"), put(inbox / "good.xlsx")]
+    report(inbox, out)
+    with Processes(2) as executor:
+        found = differences(out, Sabotaged(executor))
+        readings = list(check(paths, Options(), Sabotaged(executor)))
+    assert ("could not be recomputed" in found["crash"], found["good"]) == (True, "")
+    assert [(each.is_usable, "worker was lost" in each.text) for each in readings] == [(False, True), (True, False)]
+
+
+@pytest.mark.parametrize("sample", KEPT_SAMPLES, ids=lambda path: path.name)
+def test_folders_of_earlier_releases_verify_and_serve_as_history(sample, inbox, out):
+    shutil.copytree(sample, out)
+    assert differences(out) == {"2027-01/cases": "", "2027-02/cases": ""}
+    assert report(put(inbox / "cases.xlsx", cases=scored(50, 15)), out, period="2027-03").succeeded
+    trend = load(out / "2027-03/cases/results.json")["since_last_period"]["trend"]
+    assert [each["period"] for each in trend] == list(list_reports(out))[::-1] == ["2027-01", "2027-02", "2027-03"]
