@@ -25,6 +25,7 @@ def decide(problem: Problem, capacity: Capacity | None = None) -> Decisions:
         expected=problem.expected,
         chosen=chosen,
         cost=cost,
+        real_cost=np.select([problem.outcomes == 1, problem.outcomes == 0], costs, np.nan),
         per_action=tuple(np.bincount(chosen, minlength=len(actions)).tolist()),
         total_per_action=tuple(float(cost[chosen == action].sum()) for action in actions),
         total=total(problem.weights, costs),

@@ -72,6 +72,7 @@ class Decisions:
     expected: Floats  # actions × cases
     chosen: Ints
     cost: Floats
+    real_cost: Floats  # NaN where the outcome is not known
     per_action: tuple[int, ...]
     total_per_action: tuple[float, ...]
     total: float

@@ -126,3 +126,9 @@ class Bridge:
     costs: Fraction | None  # None where last period's costs cannot be put on these cases; `mix` then holds both
     end: Fraction
     trend: tuple[Past, ...]  # every period, this one last
+
+    @property
+    def changed_costs(self) -> list[tuple[int, Fraction, Fraction]]:
+        """The position, the old value and the new value of each cost that changed."""
+        pairs = zip(self.before.costs or (), self.trend[-1].costs or (), strict=False) if self.costs is not None else ()
+        return [(index, Fraction(old), Fraction(new)) for index, (old, new) in enumerate(pairs) if old != new]

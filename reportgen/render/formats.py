@@ -1,0 +1,135 @@
+"""Numbers and dates as the reader's locale shows them. This is the only place where a figure is rounded."""
+
+import math
+from collections.abc import Sequence
+from datetime import date
+from decimal import ROUND_HALF_UP, Context, Decimal
+from fractions import Fraction
+
+from babel import Locale
+from babel.dates import format_date
+from babel.numbers import format_decimal
+
+from reportgen.model.study import Floats
+
+Number = float | Fraction
+NO_BREAK = "\u00a0"
+_DIGITS = Context(prec=60, rounding=ROUND_HALF_UP)
+_WHOLE_FROM = 10_000
+_MOST_PLACES = 15
+_LETTER_PAPER = {"US", "CA", "MX", "PH", "CL", "CO"}
+
+
+def rounded(number: Number, places: int) -> Decimal:
+    """Half away from zero, as Excel rounds. A float's last digits are noise, which must not tip a half."""
+    if isinstance(number, Fraction):
+        exact = _DIGITS.divide(number.numerator, number.denominator)
+    else:
+        exact = Decimal(f"{number:.15g}" if abs(number) >= 1e11 or places > 9 else f"{number:.14g}")
+    return _DIGITS.quantize(exact, Decimal(1).scaleb(-places))
+
+
+def clip(text: str, length: int = 60) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+
+
+def places_to_separate(threshold: Fraction, p: Floats | None, acts_below: bool = False) -> int:
+    """The fewest decimals at which no case seems to be on the wrong side of a threshold, shown rounded or whole."""
+    places = 3 + (threshold < Fraction(1, 10)) + (threshold < Fraction(1, 100))
+    while 0 < threshold < 1 and rounded(threshold, places) in (0, 1) and places < _MOST_PLACES:
+        places += 1
+    if p is None:
+        return max(places, 4)
+    sign = -1 if acts_below else 1
+    acts = sign * p > sign * float(threshold) - 6e-16 * float(threshold)
+    inside, outside = (sign * p[acts]).min(initial=2), (sign * p[~acts]).max(initial=-2)
+    while places < _MOST_PLACES:
+        shown = sign * rounded(threshold, places)
+        if max(rounded(outside, places), rounded(outside, _MOST_PLACES)) < shown <= rounded(inside, _MOST_PLACES):
+            break
+        places += 1
+    return places
+
+
+class Show:
+    def __init__(self, locale: str | None = None, currency: str | None = None) -> None:
+        self.locale = Locale.parse(locale or "en_001")
+        self.currency = clip(currency, 12) if currency else None
+        self._grouping = self.locale.decimal_formats[None].pattern.partition(".")[0]
+        self.currency_leads = self.locale.currency_formats["standard"].pattern.startswith("¤")
+        self.paper = "Letter" if self.locale.territory in _LETTER_PAPER else "A4"
+
+    def number(self, number: Number, places: int = 2, least: int | None = None) -> str:
+        """With `places` decimals, less any trailing zeros beyond the first `least`."""
+        value = rounded(number, places)
+        least = places if least is None else least
+        pattern = self._grouping + ("." + "0" * least + "#" * (places - least) if places else "")
+        return "−" * (value < 0) + format_decimal(abs(value), pattern, self.locale)
+
+    def count(self, number: int) -> str:
+        return self.number(number, 0)
+
+    def exact(self, number: Number) -> str:
+        """An input, with all its digits."""
+        return self.number(number, 12, 0)
+
+    def operand(self, number: Number) -> str:
+        return f"({self.exact(number)})" if number < 0 else self.exact(number)
+
+    def fraction(self, number: Fraction) -> str:
+        return str(number).replace("-", "−")
+
+    def places_for(self, amounts: Sequence[Number | None]) -> int:
+        """Decimals for amounts that stand together, so that they line up."""
+        sizes = [abs(each) for each in amounts if each]
+        largest = max(sizes, default=0)
+        if largest >= _WHOLE_FROM or all(rounded(each, 6) % 1 == 0 for each in sizes):
+            return 0
+        return 2 if largest >= 1 else 3 if largest >= 0.1 else 4 if largest >= 0.001 else 6
+
+    def amount(self, number: Number | None, places: int | None = None) -> str:
+        return "–" if number is None else self.number(number, self.places_for([number]) if places is None else places)
+
+    def signed(self, number: Number | None, places: int | None = None) -> str:
+        text = self.amount(number, places)
+        return "+" + text if number and number > 0 and text.strip("0.,") else text
+
+    def money(self, number: Number, places: int | None = None) -> str:
+        text = self.amount(number, places)
+        if not self.currency:
+            return text
+        if not self.currency_leads:
+            return f"{text}{NO_BREAK}{self.currency}"
+        gap = NO_BREAK if self.currency[-1].isalpha() or self.currency[-1] == "." else ""
+        return "−" * text.startswith("−") + self.currency + gap + text.removeprefix("−")
+
+    def percent(self, share: Number, places: int = 3, least: int = 0) -> str:
+        """`places` counts the decimals of the share itself."""
+        text = self.number(Fraction(rounded(share, places)) * 100, max(places - 2, 0), least)
+        return (
+            text + NO_BREAK * (NO_BREAK in self.locale.percent_formats[None].pattern.replace("\u202f", NO_BREAK)) + "%"
+        )
+
+    def threshold(self, threshold: Fraction, p: Floats | None = None, acts_below: bool = False) -> str:
+        return self.percent(threshold, places_to_separate(threshold, p, acts_below))
+
+    def span(self, ends: tuple[float | None, float | None], prefix: str = "") -> str:
+        """A range that may be open, with enough decimals to tell its ends apart."""
+        low, high = ends
+        width = abs(high - low if low is not None and high is not None else low or high or 0)
+        places = min(max(1 - math.floor(math.log10(width)), 2 * (width < 100)), 6) if width else 2
+        first, last = (prefix + self.number(end or 0, places) for end in ends)
+        if low is None:
+            return "at any value" if high is None else f"up to {last}"
+        return f"from {first}" if high is None else f"{first} to {last}"
+
+    def short(self, number: float) -> str:
+        """For an axis."""
+        for size, suffix in ((1e9, "bn"), (1e6, "m"), (1e4, "k")):
+            if abs(number) >= size:
+                return self.number(number / (1e3 if suffix == "k" else size), 3, 0) + suffix
+        return self.number(number, 6, 0)
+
+    def date(self, day: date) -> str:
+        return format_date(day, "long", self.locale)

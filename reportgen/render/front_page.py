@@ -1,0 +1,288 @@
+"""Page one, which must stand alone: what to do, what it is worth, how sure that is, and what to watch."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from reportgen.model.analysis import Analysis, Conclusions
+from reportgen.model.evidence import ERRORS, Saving
+from reportgen.model.finding import Finding
+from reportgen.model.study import Counts
+from reportgen.render.formats import clip
+from reportgen.render.wording import Wording, quoted, sentence
+
+_WATCHED = 4
+_LONGEST_POINT = 230
+_CHANCE = 2  # standard errors
+# These have their own sentences on the page.
+_SAID_ELSEWHERE = ("model_loses", "forecast_failed")
+
+
+@dataclass(frozen=True)
+class Figure:
+    label: str
+    value: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Bar:
+    """Positions are percentages of the chart's width."""
+
+    label: str
+    value: str
+    start: float
+    width: float
+    is_ours: bool
+
+
+class FrontPage:
+    def __init__(self, conclusions: Conclusions, findings: Sequence[Finding], words: Wording) -> None:
+        self._all, self._lead, self._findings = conclusions, conclusions.lead, findings
+        self._words, self._show = words, words.show
+        self._saving = self._lead.evidence.saving
+        self._is_counts = isinstance(self._lead.source, Counts)
+        self._loss = self._saving if self._saving and self._saving.is_realised and self._saving.amount < 0 else None
+
+    def _against(self, saving: Saving) -> str:
+        return self._words.alternative(self._lead, saving.against)
+
+    @property
+    def headline(self) -> str:
+        words, loss = self._words, self._loss
+        if self._is_counts and loss:
+            better = "is worth more" if (loss.against.realised or 0) < 0 else "costs less"
+            return sentence(f"{words.worth(self._lead)}, but {self._against(loss)} {better}")
+        if self._is_counts:
+            return sentence(
+                f"{words.worth(self._lead)}{', so follow it' if self._saving and self._saving.amount else ''}"
+            )
+        if loss and -loss.amount > _CHANCE * loss.standard_error and self._verdict != "too_few":
+            return f"Do not follow this model: {self._against(loss)} did better"
+        return sentence(words.action(self._lead))
+
+    @property
+    def _verdict(self) -> str | None:
+        return self._lead.evidence.forecast and self._lead.evidence.forecast.verdict
+
+    @property
+    def paragraphs(self) -> Iterator[str]:
+        words, lead = self._words, self._lead
+        if not self._is_counts:
+            why = (
+                " That is where the two choices cost the same."
+                if lead.threshold is not None and not lead.decisions
+                else ""
+            )
+            yield (
+                (
+                    "By its probabilities alone, the rule would be this. "
+                    if self.headline.startswith("Do not follow")
+                    else ""
+                )
+                + words.rule(lead)
+                + why
+            )
+        elif lead.confusion and lead.value and self._saving:
+            acted, cases = lead.confusion.tp + lead.confusion.fp, sum(lead.confusion)
+            advice = f"Unless the costs are wrong, prefer {self._against(self._loss)}." if self._loss else ""
+            yield (
+                f"Of {words.many(cases)}, the model picked {self._show.count(acted)} for "
+                f"{words.doing(lead.scenario.action_names[0])} and was right about {self._show.count(lead.confusion.tp)} of them. "
+                f"{advice} If it can give a probability for each {words.case}, use this rule. {words.rule(lead)}"
+            )
+        if compared := " ".join(self._compared()):
+            yield compared
+
+    def _compared(self) -> Iterator[str]:
+        conclusions, lead, show, words = self._all, self._lead, self._show, self._words
+        pairs = [
+            pair for pair in zip(conclusions.analyses, conclusions.differences, strict=True) if pair[0] is not lead
+        ]
+        rivals = [(each, difference.extra_cost) for each, difference in pairs if each.scenario is lead.scenario]
+        if conclusions.lead_is_best:
+            runner_up, extra = min(
+                ((each, cost) for each, cost in rivals if cost is not None), key=lambda pair: pair[1]
+            )
+            basis = f" {words.a_case}" if self._is_counts else " on the known outcomes"
+            margin = f"{show.money(extra)} better{basis} than" if extra else "as well as"
+            yield f"Of the {len(rivals) + 1} models, use {quoted(lead.model or '')}: it did {margin} {quoted(runner_up.model or '')}."
+        elif rivals:
+            yield f"This page follows {quoted(lead.model or '')}. The {len(rivals) + 1} models cannot be ranked without outcomes that they share."
+        if (scenarios := len(words.study.scenarios)) > 1:
+            changed = [
+                len(each.changed) for other, each in pairs if each.changed is not None and other.source is lead.source
+            ]
+            effect = (
+                f"; under the others, up to {words.many(max(changed))} would be decided otherwise"
+                if any(changed)
+                else ""
+            )
+            yield f"This is the scenario {quoted(lead.scenario.name)}, one of {scenarios}{effect}."
+
+    @property
+    def alert(self) -> str | None:
+        """Said plainly where the evidence is against the model."""
+        words, check, value = self._words, self._lead.evidence.forecast, self._lead.value
+        if (loss := self._loss) and loss.against.realised is not None:
+            ours, theirs = loss.against.realised - loss.amount, loss.against.realised
+            basis = "these counts" if value and self._is_counts else "the known outcomes"
+            return (
+                f"On {basis}, {self._against(loss)} brings {words.cost_or_gain(theirs)}, "
+                f"against {words.cost_or_gain(ours)} for following the model."
+            )
+        if check and check.verdict == "worse":
+            return (
+                f"The model is too hopeful: it forecast {words.cost_or_gain(check.expected)} where the outcomes "
+                f"brought {words.cost_or_gain(check.realised)}. Do not budget on the forecast."
+            )
+        return None
+
+    @property
+    def figures(self) -> Iterator[Figure]:
+        lead, show, words, saving = self._lead, self._show, self._words, self._saving
+        if decisions := lead.decisions:
+            each = f"{show.money(abs(decisions.total) / len(decisions))} {words.a_case}"
+            yield Figure(f"Expected {_kind(decisions.total)}", show.money(abs(decisions.total)), each)
+            if decisions.realised is not None and self._verdict != "other_population":
+                known = f"on the {show.count(decisions.known)} known outcomes"
+                yield Figure(f"Real {_kind(decisions.realised)}", show.money(abs(decisions.realised)), known)
+            else:
+                yield Figure("Give or take", show.money(_CHANCE * decisions.sd), "by chance, 19 times in 20")
+        elif lead.value and lead.confusion:
+            kind = "Cost" if lead.value.per_case < 0 else "Value"
+            yield Figure(f"{kind} per {words.case}", show.money(abs(lead.value.per_case)), "following the model")
+            yield Figure(f"{kind} in all", show.money(abs(lead.value.total)), f"for {words.many(sum(lead.confusion))}")
+        elif lead.rule:
+            for crossing in lead.rule.crossings[:3]:
+                detail = f"exactly {show.fraction(crossing.p)}, where both bring {words.cost_or_gain(crossing.cost)}"
+                yield Figure("Break-even probability", words.edge(lead, lead.rule, crossing.p), detail)
+        if saving:
+            label = "Forecast saving" if not saving.is_realised else "Real loss" if saving.amount < 0 else "Real saving"
+            yield Figure(label, show.money(abs(saving.amount)), f"against {self._against(saving)}")
+
+    @property
+    def chart_title(self) -> str:
+        is_real = bool(self._saving and self._saving.is_realised)
+        if self._as_gains:
+            return f"What each choice {'really earned' if is_real else 'is forecast to earn'} (more is better)"
+        return f"What each choice {'really cost' if is_real else 'is forecast to cost'} (less is better)"
+
+    @property
+    def _costs(self) -> list[tuple[str, float]]:
+        """Ours first."""
+        if not (saving := self._saving):
+            return []
+
+        def cost(of: object) -> float:
+            return float(getattr(of, "realised" if saving.is_realised else "forecast"))
+
+        others = sorted(self._lead.evidence.alternatives, key=cost)[:5]
+        ours = "Following the model" if self._is_counts else "This rule"
+        named = [(sentence(self._words.alternative(self._lead, each)), cost(each)) for each in others]
+        return [(ours, cost(saving.against) - saving.amount), *named]
+
+    @property
+    def _as_gains(self) -> bool:
+        return min(cost for _, cost in self._costs) < 0
+
+    @property
+    def bars(self) -> list[Bar]:
+        rows = [(label, -cost if self._as_gains else cost) for label, cost in self._costs]
+        values = [0, *(value for _, value in rows)]
+        low, span = min(values), (max(values) - min(values)) or 1
+        places = self._show.places_for(values)
+        return [
+            Bar(
+                label,
+                self._show.money(value, places),
+                100 * (min(value, 0) - low) / span,
+                100 * abs(value) / span,
+                not index,
+            )
+            for index, (label, value) in enumerate(rows)
+        ]
+
+    @property
+    def how_sure(self) -> Iterator[str]:
+        lead, show, words, saving = self._lead, self._show, self._words, self._saving
+        if lead.decisions:
+            yield verdict(lead, words)
+        elif lead.value and lead.confusion:
+            margin = show.money(_CHANCE * lead.value.standard_error)
+            yield f"With {words.many(sum(lead.confusion))} counted, chance alone could move the figure by {margin} {words.a_case} either way."
+            if lead.value.at_population_rate is not None:
+                rate = show.percent(words.study.settings.population_base_rate or 0, 6)
+                yield f"At the population's base rate of {rate}, the model brings {words.cost_or_gain(-lead.value.at_population_rate)} {words.a_case}."
+        else:
+            yield "The rule follows exactly from the costs. There are no cases or outcomes here, so there is no verdict on any model."
+        if saving and saving.is_realised and saving.amount and self._verdict != "too_few":
+            margin = _CHANCE * saving.standard_error
+            what = "loss" if saving.amount < 0 else "saving"
+            judged = (
+                "is more than chance would explain" if abs(saving.amount) > margin else "is small enough to be chance"
+            )
+            yield f"The {what} of {show.money(abs(saving.amount))} {judged} (up to {show.money(margin)} either way)."
+        elif saving and not saving.is_realised:
+            yield "The saving is the model's own forecast, which can never show a loss. Only outcomes can confirm it."
+
+    @property
+    def to_watch(self) -> list[str]:
+        lead, words, show = self._lead, self._words, self._show
+        warnings = [each for each in self._findings if each.severity == "warning" and each.code not in _SAID_ELSEWHERE]
+        points = [clip(each.message, _LONGEST_POINT) for each in warnings]
+        if len(points) >= _WATCHED:
+            more = len(points) - _WATCHED + 2
+            points[_WATCHED - 2 :] = [f"{more} more warnings are listed at the end."]
+        if (limit := lead.decisions and lead.decisions.limit) and limit.binds:
+            points.insert(
+                0,
+                f"The limit costs an expected {show.money(limit.cost_of_limit)}. One more place would save {show.money(limit.next_place_worth)}.",
+            )
+        if bridge := self._all.bridge:
+            points.append(
+                f"In {bridge.before.period} the total was {words.cost_or_gain(bridge.start)}, for {words.many(bridge.before.cases or 0)}."
+            )
+        return [*points, *_most_telling_cost(lead, words)][:_WATCHED] or [
+            "The advice holds only as long as the costs do."
+        ]
+
+
+def _kind(cost: float) -> str:
+    return "gain" if cost < 0 else "cost"
+
+
+def verdict(analysis: Analysis, words: Wording) -> str:
+    """Whether the forecast held."""
+    check, decisions = analysis.evidence.forecast, analysis.decisions
+    if not check or not decisions:
+        return "No outcomes are known yet, so there is no verdict on the model: the figures hold if its probabilities are right."
+    known = f"{words.show.count(decisions.known)} known outcome{'s' * (decisions.known != 1)}"
+    if check.verdict == "other_population":
+        return "There is no verdict on the model: the outcomes are not known to come from the population that the probabilities were corrected for."
+    if check.verdict == "too_few":
+        return f"There is no verdict on the model yet: {known}, or the events among them, are too few to judge by."
+    gap = words.show.money(abs(check.realised - check.expected))
+    side = "worse" if check.realised > check.expected else "better"
+    if check.verdict == "holds":
+        return f"The forecast held. On the {known} the result was {gap} {side} than forecast, which chance explains."
+    return f"The forecast did not hold. On the {known} the result was {gap} {side} than forecast, more than chance explains."
+
+
+def _most_telling_cost(analysis: Analysis, words: Wording) -> Iterator[str]:
+    quarters = [index for index, error in enumerate(ERRORS) if abs(error) * 4 == 1]
+    leeways, show = analysis.evidence.leeways, words.show
+    if analysis.decisions and leeways:
+        regret, cost = max((max(each.regrets[index] for index in quarters), each.cost) for each in leeways)
+        if regret > 0:
+            yield f"The figure to get right is the one for {words.outcome(analysis, cost)}. If it is off by a quarter, this rule wastes up to {show.money(regret)}."
+        else:
+            yield "No decision changes if any one cost is off by a quarter."
+    elif analysis.threshold is not None:
+        moved = [
+            (sorted(ends), each.cost)
+            for each in leeways
+            if len(ends := [t for k in quarters if (t := each.thresholds[k]) is not None]) == 2
+        ]
+        if moved:
+            (low, high), cost = max(moved, key=lambda each: each[0][1] - each[0][0])
+            yield f"If the figure for {words.outcome(analysis, cost)} is off by a quarter, the cut-off lies between {show.percent(low)} and {show.percent(high)}."

@@ -1,0 +1,84 @@
+"""Report -> the files that were asked for."""
+
+import sys
+from collections.abc import Sequence
+
+from reportgen.model.finding import Finding
+from reportgen.model.job import OUTPUT_FILES, Outcome, Status
+from reportgen.render.page import MEMO, WEB, page
+from reportgen.render.printer import start_printing
+from reportgen.render.remarks import remarks
+from reportgen.render.report import Report
+from reportgen.render.results_json import results_json
+from reportgen.render.wording import Wording
+
+_INSTALL_PANGO = {
+    "darwin": "brew install pango",
+    "win32": "install MSYS2, and in its shell run: pacman -S mingw-w64-ucrt-x86_64-pango",
+}.get(
+    sys.platform,
+    "sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 (Fedora: sudo dnf install pango)",
+)
+_NO_PANGO = Finding(
+    "no_pango",
+    "error",
+    "The PDF memo was not written, because the Pango library is not installed. The other files are complete.",
+    f"Install it and run again: {_INSTALL_PANGO}",
+)
+
+
+def render(report: Report) -> Outcome:
+    """results.json is always among the files: history and `verify` rest on it."""
+    job, study, conclusions = report.job, report.study, report.conclusions
+    words = Wording(study)
+    findings = _by_severity([*study.findings, *(remarks(conclusions, words) if conclusions else ())])
+    files: dict[str, bytes] = {}
+    printing = None
+    if conclusions and "pdf" in job.outputs:
+        printing = start_printing(page(report, findings, words, MEMO), int(job.date.timestamp()), job.spare_core)
+    if conclusions and "xlsx" in job.outputs:
+        from reportgen.render.workbook.results import results_workbook
+
+        files["xlsx"] = results_workbook(report, conclusions, findings, words)
+
+    def write_text_files() -> None:
+        files["json"] = results_json(job.name, study, conclusions, findings, report.data_sha256)
+        if "html" in job.outputs or not conclusions:
+            files["html"] = page(report, findings, words, WEB).encode(errors="replace")
+
+    write_text_files()
+    status: Status = "ok" if conclusions else "refused"
+    if printing:
+        pdf, undrawable = printing()
+        if undrawable:
+            findings = _by_severity([*findings, _missing_glyphs(undrawable)])
+            write_text_files()
+        if pdf is None:
+            status, findings = "failed", [_NO_PANGO, *findings]
+        else:
+            files["pdf"] = pdf
+    return Outcome(
+        status,
+        words.headline(conclusions.lead) if conclusions else _refusal(findings),
+        tuple(findings),
+        {name: files[kind] for kind, name in OUTPUT_FILES.items() if kind in files},
+        settings={each.name: each.text for each in study.settings.given},
+    )
+
+
+def _by_severity(findings: Sequence[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: ("error", "warning", "note").index(finding.severity))
+
+
+def _refusal(findings: Sequence[Finding]) -> str:
+    errors = sum(finding.severity == "error" for finding in findings)
+    return f"Refused: {errors} problem{'s' * (errors > 1)} to fix."
+
+
+def _missing_glyphs(characters: str) -> Finding:
+    message = (
+        f"No installed font can draw some characters ({' '.join(characters[:12])}), so the PDF shows boxes for them."
+    )
+    return Finding(
+        "missing_glyphs", "warning", message, "Install a font for that script, such as one of the Noto fonts."
+    )

@@ -1,0 +1,199 @@
+"""The rule and its results in the business's words."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from reportgen.model.analysis import Analysis, Rule
+from reportgen.model.evidence import Alternative
+from reportgen.model.study import ACTION_NAMES, Counts, Floats, Study
+from reportgen.render.formats import Number, Show, clip, places_to_separate
+
+_SHOWN_BANDS = 5
+_NAME_LENGTH = 44
+
+
+def quoted(name: str) -> str:
+    return f"“{clip(name, _NAME_LENGTH)}”"
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def joined(parts: Sequence[str], conjunction: str = "and") -> str:
+    return f"{', '.join(parts[:-1])} {conjunction} {parts[-1]}" if len(parts) > 1 else "".join(parts)
+
+
+def _plural(noun: str) -> str:
+    if noun.endswith("y") and noun[-2:-1] not in "aeiou":
+        return noun[:-1] + "ies"
+    return {"person": "people", "child": "children"}.get(noun) or noun + "e" * noun.endswith(
+        ("s", "x", "ch", "sh")
+    ) + "s"
+
+
+class Wording:
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self.show = Show(study.settings.locale, study.terms.currency)
+        self.case = clip(study.terms.case, 24)
+        self.cases = _plural(self.case)
+        self.a_case = ("an " if self.case[0] in "aeio" else "a ") + self.case
+        event = study.terms.event
+        self.event = "the event" if not event else clip(event, _NAME_LENGTH) if event.islower() else quoted(event)
+        self.is_shifted = bool(study.settings.training_base_rate and study.settings.population_base_rate)
+        self.probability = f"{'corrected ' * self.is_shifted}probability of {self.event}"
+
+    def many(self, count: int) -> str:
+        return f"{self.show.count(count)} {self.case if count == 1 else self.cases}"
+
+    def do(self, action: str, whom: str) -> str:
+        """`act on the rest`, or `choose “Decline” for the rest`."""
+        return f"{action.lower()} on {whom}" if action in ACTION_NAMES else f"choose {quoted(action)} for {whom}"
+
+    def doing(self, action: str, whom: str = "") -> str:
+        plain = {ACTION_NAMES[0]: "acting", ACTION_NAMES[1]: "not acting"}.get(action)
+        return (plain or quoted(action)) + (f" {'on' if plain else 'for'} {whom}" if whom else "")
+
+    def cost_or_gain(self, cost: Number) -> str:
+        return f"{'a gain' if cost < 0 else 'a cost'} of {self.show.money(abs(cost))}"
+
+    def label(self, analysis: Analysis) -> str:
+        """What tells an analysis from the study's others."""
+        cases = self.study.cases
+        models = len(cases.models if cases else ()) + len({each.model for each in self.study.counts})
+        parts = [analysis.scenario.name] * (len(self.study.scenarios) > 1) + [analysis.model or ""] * (models > 1)
+        return " · ".join(filter(None, parts)) or analysis.scenario.name
+
+    def outcome(self, analysis: Analysis, index: int) -> str:
+        """One cost of the matrix, without the textbook's names."""
+        action = self.doing(analysis.scenario.action_names[index // 2])
+        if not self.study.terms.event:
+            return f"{action} when the event {'does not happen' if index % 2 else 'happens'}"
+        return f"{action} {'without' if index % 2 else 'in case of'} {self.event}"
+
+    def places(self, analysis: Analysis) -> int:
+        """The decimals at which this analysis's probabilities and thresholds are shown."""
+        p = self._p(analysis)
+        rules = [part.rule for part in analysis.parts[:12] if part.rule]
+        edges = [(each.p, rule.kind == "at_or_below") for rule in rules for each in rule.crossings]
+        return max((places_to_separate(edge, p, below) for edge, below in edges), default=4)
+
+    def _p(self, analysis: Analysis) -> Floats | None:
+        return None if analysis.decisions is None else analysis.decisions.p
+
+    def edge(self, analysis: Analysis, rule: Rule, threshold: Fraction) -> str:
+        return self.show.threshold(threshold, self._p(analysis), rule.kind == "at_or_below")
+
+    def condition(self, analysis: Analysis, rule: Rule | None) -> str:
+        """A rule in a few words, for tables."""
+        if not rule:
+            return "by its own costs"
+        if rule.threshold is not None:
+            return f"{self.edge(analysis, rule, rule.threshold)} or {'more' if rule.kind == 'at_or_above' else 'less'}"
+        if rule.kind != "bands":
+            return rule.kind
+        return (
+            "switch at " + joined([self.edge(analysis, rule, each.p) for each in rule.crossings])
+            if rule.crossings
+            else "one action"
+        )
+
+    def brief_rule(self, analysis: Analysis) -> str:
+        if analysis.kind == "capacity" and analysis.decisions and analysis.decisions.limit:
+            return f"best {self.show.count(analysis.decisions.limit.places)}"
+        if analysis.scenario.segment_of is not None:
+            return "by segment"
+        return self.condition(analysis, analysis.rule)
+
+    def rule(self, analysis: Analysis) -> str:
+        names, rule, limit = (
+            analysis.scenario.action_names,
+            analysis.rule,
+            analysis.decisions and analysis.decisions.limit,
+        )
+        if limit and limit.binds:
+            return (
+                f"{sentence(self.doing(names[0]))} pays for {self.many(limit.worth_acting)}, but there is room for "
+                f"{self.show.count(limit.places)}. Take those with the largest expected saving."
+            )
+        if analysis.scenario.segment_of is not None:
+            return (
+                f"Each of the {len(analysis.parts)} segments has its own costs, and so its own cut-off. "
+                f"Every {self.case} gets the action that is expected to cost least in its segment."
+            )
+        if not rule:
+            return (
+                f"Each {self.case} has its own costs, so there is no single cut-off. "
+                f"{sentence(self.do(names[0], self.a_case))} when that is expected to cost no more than {self.doing(names[1])}."
+            )
+        if rule.threshold is not None:
+            whom = f"{self.a_case} when its {self.probability} is {self.condition(analysis, rule)}"
+            side = "Below" if rule.kind == "at_or_above" else "Above"
+            return f"{sentence(self.do(names[0], whom))}. {side} that, {self.doing(names[1])} is the better choice."
+        if len(rule.bands) == 1:
+            best = names[0 if rule.kind == "always" else rule.bands[0].action]
+            return f"At these costs nothing beats {self.doing(best)}, whatever the {self.probability}."
+        first, *rest = rule.bands[:_SHOWN_BANDS]
+        steps = [f"{quoted(names[first.action])} below {self.edge(analysis, rule, first.end)}"]
+        steps += [f"{quoted(names[band.action])} from {self.edge(analysis, rule, band.start)}" for band in rest]
+        more = ", with more bands above" * (len(rule.bands) > _SHOWN_BANDS)
+        return f"Go by the {self.probability}: choose {joined(steps)}{more}."
+
+    def alternative(self, analysis: Analysis, alternative: Alternative) -> str:
+        names, limit = analysis.scenario.action_names, analysis.decisions and analysis.decisions.limit
+        places = self.show.count(limit.places) if limit else ""
+        match alternative.kind:
+            case "same_for_all":
+                name = names[alternative.action or 0]
+                return (
+                    self.doing(ACTION_NAMES[0], f"no {self.case}")
+                    if name == ACTION_NAMES[1]
+                    else self.doing(name, f"every {self.case}")
+                )
+            case "random":
+                return f"{places} {self.cases} at random"
+            case "highest":
+                return f"the {places} {'least likely' if analysis.rule and analysis.rule.kind == 'at_or_below' else 'likeliest'} {self.cases}"
+            case "half":
+                return f"a cut-off of {self.show.percent(0.5)}"
+        return f"the current cut-off of {self.show.percent(self.study.settings.current_cut_off or 0, 12)}"
+
+    def action(self, analysis: Analysis) -> str:
+        """What to do, and to how many."""
+        decisions, names, rule = analysis.decisions, analysis.scenario.action_names, analysis.rule
+        if decisions is None:
+            if rule and rule.threshold is not None:
+                return self.do(names[0], f"{self.cases} with a {self.probability} of {self.condition(analysis, rule)}")
+            if rule and len(rule.bands) == 1:
+                return self.do(names[0 if rule.kind == "always" else rule.bands[0].action], f"any {self.case}")
+            return f"choose among {len(names)} actions by the {self.probability}"
+        used = [(name, count) for name, count in zip(names, decisions.per_action, strict=True) if count]
+        if len(used) == 1 and len(decisions) > 1:
+            whom = "any of the" if used[0][0] == ACTION_NAMES[1] else "all"
+            return self.do(used[0][0], f"{whom} {self.many(len(decisions))}")
+        if len(names) == 2:
+            return self.do(names[0], f"{self.show.count(decisions.per_action[0])} of {self.many(len(decisions))}")
+        if len(used) > 3 or sum(len(name) for name, _ in used) > 60:
+            return f"share the {self.many(len(decisions))} among {len(used)} actions"
+        shares = joined([f"{quoted(name)} for {self.show.count(count)}" for name, count in used])
+        return f"of {self.many(len(decisions))}, choose {shares}"
+
+    def worth(self, analysis: Analysis) -> str:
+        """Of a model that is known by its counts."""
+        value = analysis.value.per_case if analysis.value else Fraction(0)
+        model = quoted(analysis.model or "") if len({each.model for each in self.study.counts}) > 1 else "the model"
+        return f"{model} {'costs' if value < 0 else 'is worth'} {self.show.money(abs(value))} {self.a_case}"
+
+    def headline(self, analysis: Analysis) -> str:
+        """One line that stands for the whole report."""
+        decisions, saving = analysis.decisions, analysis.evidence.saving
+        loses = saving and saving.is_realised and saving.amount < 0
+        but = f", but {self.alternative(analysis, saving.against)} did better" if saving and loses else ""
+        if isinstance(analysis.source, Counts):
+            return sentence(f"{self.worth(analysis)}{but}.")
+        if decisions is None:
+            return sentence(self.action(analysis)) + "."
+        rule = f" (probability {self.condition(analysis, analysis.rule)})" if analysis.threshold is not None else ""
+        total = f"expected {'gain' if decisions.total < 0 else 'cost'} {self.show.money(abs(decisions.total))}"
+        return sentence(f"{self.action(analysis)}{rule}: {total}{but}.")

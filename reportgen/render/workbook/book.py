@@ -1,0 +1,75 @@
+"""XlsxWriter with typed, checked calls: text stays text, and every formula has its saved value."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from reportgen.model.place import column_letters
+
+_LONGEST_TEXT = 32_767
+Plain = str | float | Fraction | None
+
+
+@dataclass(frozen=True)
+class Formula:
+    text: str
+    saved: Plain
+
+
+def address(row: int, column: int, sheet: str = "") -> str:
+    return f"{sheet}{'!' * bool(sheet)}${column_letters(column)}${row + 1}"
+
+
+class Styles:
+    def __init__(self, book: Any, accent: str) -> None:
+        self.add = book.add_format
+        self.title = self.add({"bold": True, "font_size": 15, "font_color": accent})
+        self.lede = self.add({"font_size": 12, "text_wrap": True, "valign": "top"})
+        self.note = self.add({"font_color": "#5B6573"})
+        self.alert = self.add({"bold": True, "font_color": "#A3261C"})
+        heading = {"bold": True, "font_color": "#FFFFFF", "bg_color": accent, "text_wrap": True, "valign": "vcenter"}
+        self.heading = self.add(heading)
+        self.heading_right = self.add(heading | {"align": "right"})
+        self.own_heading = self.add(heading | {"font_color": "#1C2430", "bg_color": "#E3E7EC"})
+        self.section = self.add({"bold": True, "bottom": 1})
+        self.wrapped = self.add({"text_wrap": True, "valign": "top"})
+        self.right = self.add({"align": "right", "text_wrap": True, "valign": "top"})
+        self.count = self.add({"num_format": "#,##0"})
+        self.money = self.add({"num_format": "#,##0.00"})
+        self.fine = self.add({"num_format": "#,##0.00##"})
+        self.share = self.add({"num_format": "0.000000"})
+        self.input = self.add({"font_color": "#0000FF", "bg_color": "#FFF9E5", "border": 1, "border_color": "#D9D9D9"})
+
+    def index(self, number_format: str | None) -> int:
+        """The number of a style, for rows written as XML. XlsxWriter gives it out only by a private call."""
+        return int(self.add({"num_format": number_format})._get_xf_index()) if number_format else 0
+
+
+class Sheet:
+    def __init__(self, book: Any, name: str) -> None:
+        self.name, self.raw = name, book.add_worksheet(name)
+        self.part = f"xl/worksheets/sheet{self.raw.index + 1}.xml"
+        self.raw.set_landscape()
+        self.raw.fit_to_pages(1, 0)
+
+    def put(self, row: int, column: int, value: Plain | Formula, style: Any = None) -> None:
+        if isinstance(value, Formula):
+            saved = float(value.saved) if isinstance(value.saved, Fraction) else value.saved
+            code = self.raw.write_formula(row, column, value.text, style, saved)
+        elif isinstance(value, str) and value:
+            code = self.raw.write_string(row, column, value[:_LONGEST_TEXT], style)
+        elif value is None or isinstance(value, str):
+            code = self.raw.write_blank(row, column, None, style)
+        else:
+            code = self.raw.write_number(row, column, float(value), style)
+        if code:
+            raise ValueError(f"the results workbook has no room for {address(row, column, self.name)}")
+
+    def put_row(self, row: int, values: Sequence[Plain | Formula], style: Any = None, start: int = 0) -> None:
+        for column, value in enumerate(values, start):
+            self.put(row, column, value, style)
+
+    def widths(self, *widths: float) -> None:
+        for column, width in enumerate(widths):
+            self.raw.set_column(column, column, width)
