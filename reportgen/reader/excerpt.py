@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
+import numpy as np
+
 from reportgen.model.column import Kind
 from reportgen.model.finding import Finding
 from reportgen.model.place import Place, column_letters
@@ -126,7 +128,7 @@ def _with_neighbours(place: Place) -> Place:
 
 
 def _filled_area(sheet: Sheet) -> Place:
-    rows, columns = sheet.filled.any(axis=1).nonzero()[0], sheet.filled.any(axis=0).nonzero()[0]
+    rows, columns = np.flatnonzero(sheet.filled.any(axis=1)), np.flatnonzero(sheet.filled.any(axis=0))
     return sheet.place(rows[0], columns[0]) | sheet.place(rows[-1], columns[-1])
 
 
