@@ -5,6 +5,7 @@ python benchmarks/monthly.py [--workbooks 200] [--cases 2000] [--jobs N]
 
 import argparse
 import contextlib
+import os
 import platform
 import random
 import statistics
@@ -75,6 +76,7 @@ def main() -> int:
     parser.add_argument("--cases", type=int, default=2000)
     parser.add_argument("--jobs")
     options = parser.parse_args()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     run = [sys.executable, "-m", "reportgen", "run", *(["--jobs", options.jobs] if options.jobs else [])]
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)

@@ -5,9 +5,9 @@ import signal
 import sys
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
-import typer
+import click
 
 from reportgen.model.version import VERSION
 
@@ -15,22 +15,23 @@ if TYPE_CHECKING:
     from reportgen.batch import Executor
     from reportgen.batch.config import Config
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
-
-Workbooks = Annotated[
-    list[Path], typer.Argument(metavar="PATH", exists=True, readable=False, help="Workbooks, or folders of them.")
-]
-Out = Annotated[Path, typer.Option(metavar="DIR", file_okay=False, help="The folder for the reports.")]
-ConfigFile = Annotated[
-    Path | None, typer.Option(metavar="FILE", exists=True, dir_okay=False, help="A reportgen.toml with settings.")
-]
-Jobs = Annotated[
-    int | None, typer.Option(metavar="N", min=1, help="Workbooks at once.  [default: all cores, within the memory]")
-]
-TimeLimit = Annotated[float, typer.Option(metavar="SECONDS", min=0.1, help="The most time for one workbook.")]
-
-_REPORTS = Path("reports")
-_TIME_LIMIT = 600
+# A workbook that cannot be read is no wrong call: it fails alone.
+_workbooks = click.argument(
+    "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(exists=True, readable=False, path_type=Path)
+)
+_out = click.option(
+    "--out", metavar="DIR", type=click.Path(file_okay=False, path_type=Path), default="reports",
+    help="The folder for the reports.",
+)  # fmt: skip
+_config_file = click.option(
+    "--config", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A reportgen.toml with settings."
+)
+_jobs = click.option(
+    "--jobs", metavar="N", type=click.IntRange(1), help="Workbooks at once. All cores unless given, within the memory."
+)
+_time_limit = click.option(
+    "--time-limit", metavar="SECONDS", type=click.IntRange(1), default=600, help="The most time for one workbook."
+)
 
 
 def main() -> None:
@@ -42,37 +43,32 @@ def main() -> None:
     app(prog_name="reportgen")
 
 
-def _show_version(is_asked: bool) -> None:
-    if is_asked:
-        print(f"reportgen {VERSION}")
-        raise typer.Exit
-
-
-@app.callback()
-def _program(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
-    ] = False,
-) -> None:
+@click.group(context_settings={"show_default": True, "help_option_names": ["-h", "--help"], "max_content_width": 120})
+@click.version_option(VERSION, prog_name="reportgen", message="%(prog)s %(version)s")
+def app() -> None:
     """Cost-optimal decisions from Excel workbooks, as a memo, a report and a results workbook."""
 
 
 @app.command()
+@_workbooks
+@_out
+@click.option("--only", metavar="KINDS", default="json,html,pdf,xlsx", help="The kinds of file to write.")
+@click.option("--period", metavar="YYYY-MM", help="The month reported on, or last-month or this-month.")
+@_config_file
+@_jobs
+@_time_limit
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler.")
 def run(
-    paths: Workbooks,
-    out: Out = _REPORTS,
-    only: Annotated[
-        str | None, typer.Option(metavar="KINDS", help="Any of json,html,pdf,xlsx.  [default: all]")
-    ] = None,
-    period: Annotated[
-        str | None, typer.Option(metavar="YYYY-MM", help="The month reported on, or last-month or this-month.")
-    ] = None,
-    config: ConfigFile = None,
-    jobs: Jobs = None,
-    time_limit: TimeLimit = _TIME_LIMIT,
-    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")] = None,
+    paths: tuple[Path, ...],
+    out: Path,
+    only: str,
+    period: str | None,
+    config: Path | None,
+    jobs: int | None,
+    time_limit: int,
+    scheduler: str | None,
 ) -> None:
-    """Report on each workbook."""
+    """Report on each workbook, or folder of workbooks."""
     from reportgen import batch
     from reportgen.batch.log import RunLog
 
@@ -81,12 +77,16 @@ def run(
     with _executor(scheduler, jobs, time_limit) as executor, RunLog(out) as log:
         summary = batch.run(paths, out, options, executor, log)
     log.conclude(summary)
-    raise typer.Exit(0 if summary.succeeded else 1)
+    sys.exit(0 if summary.succeeded else 1)
 
 
 @app.command()
-def check(paths: Workbooks, config: ConfigFile = None, jobs: Jobs = None, time_limit: TimeLimit = _TIME_LIMIT) -> None:
-    """Say how each workbook is read and what is wrong with it. Writes nothing."""
+@_workbooks
+@_config_file
+@_jobs
+@_time_limit
+def check(paths: tuple[Path, ...], config: Path | None, jobs: int | None, time_limit: int) -> None:
+    """Say how each workbook is read and what is wrong with it."""
     from reportgen.batch import Options, Processes, log
     from reportgen.batch.check import check
     from reportgen.batch.inbox import gather
@@ -101,17 +101,18 @@ def check(paths: Workbooks, config: ConfigFile = None, jobs: Jobs = None, time_l
         for number, reading in enumerate(check(inbox.workbooks, options, executor)):
             log.show(f"\n{reading.text}" if number else reading.text)
             all_usable &= reading.is_usable
-    raise typer.Exit(0 if all_usable else 1)
+    sys.exit(0 if all_usable else 1)
 
 
 @app.command()
-def new(path: Annotated[Path, typer.Argument(metavar="FILE.xlsx", help="The workbook to write.")]) -> None:
+@click.argument("path", metavar="FILE.xlsx", type=click.Path(path_type=Path))
+def new(path: Path) -> None:
     """Write a starter workbook that runs as it is."""
     from reportgen.batch.log import show
     from reportgen.render.workbook.starter import starter_workbook
 
     if path.suffix.lower() != ".xlsx":
-        raise typer.BadParameter(f"{path} must end in .xlsx.", param_hint="FILE.xlsx")
+        raise click.BadParameter(f"{path} must end in .xlsx.", param_hint="FILE.xlsx")
     if path.exists():
         _fail(f"{path} exists already, and is left as it is. Give another name.")
     data = starter_workbook()
@@ -125,14 +126,11 @@ def new(path: Annotated[Path, typer.Argument(metavar="FILE.xlsx", help="The work
 
 
 @app.command()
-def verify(
-    folder: Annotated[
-        Path, typer.Argument(metavar="DIR", exists=True, file_okay=False, help="An output folder, or one report.")
-    ],
-    jobs: Jobs = None,
-    time_limit: TimeLimit = _TIME_LIMIT,
-) -> None:
-    """Check every report against its manifest, and recompute its figures."""
+@click.argument("folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@_jobs
+@_time_limit
+def verify(folder: Path, jobs: int | None, time_limit: int) -> None:
+    """Check the reports' hashes and recompute their figures."""
     from reportgen.batch import Processes, log
     from reportgen.batch.verify import report_folders, verify
 
@@ -144,32 +142,33 @@ def verify(
             log.say_verdict(verdict)
             differing += bool(verdict.differences)
     log.show(f"{len(folders) - differing} of {len(folders)} verified.")
-    raise typer.Exit(1 if differing else 0)
+    sys.exit(1 if differing else 0)
 
 
 @app.command()
-def serve(
-    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="The port, or 0 for any free one.")] = 8765,
-    out: Out = _REPORTS,
-    config: ConfigFile = None,
-    browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
-) -> None:
+@click.option("--port", metavar="N", type=click.IntRange(0, 65535), default=8765, help="The port; 0 takes a free one.")
+@_out
+@_config_file
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+def serve(port: int, out: Path, config: Path | None, no_browser: bool) -> None:
     """Serve a page to drop workbooks on, to this machine only."""
     from reportgen.web.server import serve
 
     _require_clock()
     _config(config)
     try:
-        serve(port, out, config, browser)
+        serve(port, out, config, not no_browser)
     except OSError as error:
-        _fail(f"The page could not be served on port {port}: {error.strerror or error}. Try another --port.")
+        _fail(
+            f"The page could not start ({error.filename or f'port {port}'}): {error.strerror}. Check --port and --out."
+        )
 
 
 def _fail(message: str) -> NoReturn:
     from reportgen.batch.log import say
 
     say("error", message, to_stderr=True)
-    raise typer.Exit(1)
+    sys.exit(1)
 
 
 def _require_clock() -> None:
@@ -178,7 +177,7 @@ def _require_clock() -> None:
     try:
         now()
     except ValueError as error:
-        raise typer.BadParameter(str(error)) from None
+        raise click.UsageError(str(error)) from None
 
 
 def _period(text: str | None) -> str | None:
@@ -187,16 +186,16 @@ def _period(text: str | None) -> str | None:
     try:
         return None if text is None else parse_period(text)
     except ValueError as error:
-        raise typer.BadParameter(str(error), param_hint="--period") from None
+        raise click.BadParameter(str(error), param_hint="--period") from None
 
 
-def _outputs(only: str | None) -> frozenset[str]:
+def _outputs(only: str) -> frozenset[str]:
     from reportgen.model.job import OUTPUT_FILES
 
     # PowerShell hands `json,pdf` on as `json pdf`.
-    kinds = frozenset(OUTPUT_FILES if only is None else only.lower().replace(",", " ").split())
+    kinds = frozenset(only.lower().replace(",", " ").split())
     if not kinds or not kinds <= OUTPUT_FILES.keys():
-        raise typer.BadParameter(f'"{only}" is not a list of {", ".join(OUTPUT_FILES)}.', param_hint="--only")
+        raise click.BadParameter(f'"{only}" is not a list of {", ".join(OUTPUT_FILES)}.', param_hint="--only")
     return kinds
 
 
@@ -206,7 +205,7 @@ def _config(path: Path | None) -> "Config | None":
     try:
         return load_config(path) if path else None
     except ConfigError as error:
-        raise typer.BadParameter(str(error), param_hint="--config") from None
+        raise click.BadParameter(str(error), param_hint="--config") from None
 
 
 def _executor(scheduler: str | None, jobs: int | None, time_limit: float) -> "AbstractContextManager[Executor]":
@@ -217,7 +216,7 @@ def _executor(scheduler: str | None, jobs: int | None, time_limit: float) -> "Ab
     try:
         from reportgen.batch.cluster import Cluster, ClusterError
     except ModuleNotFoundError:
-        raise typer.BadParameter('It needs Dask: pip install "reportgen[cluster]"', param_hint="--scheduler") from None
+        raise click.BadParameter('It needs Dask: pip install "reportgen[cluster]"', param_hint="--scheduler") from None
     try:
         return Cluster(scheduler, jobs, time_limit)
     except ClusterError as error:

@@ -5,9 +5,8 @@ import types
 from pathlib import Path
 
 import pytest
-import typer.main
 from batch.support import contents, load, put, put_refused
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from reportgen.batch import log
 from reportgen.batch.executor import TIME_LIMIT
@@ -129,7 +128,7 @@ def test_a_workbooks_text_cannot_steer_the_terminal_or_forge_a_line(capsys, monk
 
 def test_the_manual_names_every_command_and_option():
     manual = (Path(__file__).parents[1] / "docs" / "commands.md").read_text(encoding="utf-8")
-    for name, command in typer.main.get_command(app).commands.items():
+    for name, command in app.commands.items():
         section = manual.split(f"## reportgen {name}\n")[1].split("\n## ")[0]
-        flags = {flag for each in command.params for flag in each.secondary_opts or each.opts if flag.startswith("--")}
+        flags = {flag for each in command.params for flag in each.opts if flag.startswith("--")}
         assert flags == set(re.findall(r"^\| `(--[a-z-]+)", section, re.MULTILINE))

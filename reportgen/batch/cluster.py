@@ -66,7 +66,7 @@ class Cluster:
         try:
             self._require_worker()
             self._client.register_plugin(_Shelter())
-            self._threads: int = sum(self._client.nthreads().values())
+            self._threads: int = sum(self._client.nthreads().values())  # type: ignore[no-untyped-call]
         except Exception as error:  # Whatever the scheduler or a worker raised.
             self.close()
             hint = "" if self._is_deserted else " Install reportgen[cluster] on the scheduler and on every worker."
