@@ -14,7 +14,7 @@ from werkzeug.wrappers import Request, Response
 LOOPBACK = "127.0.0.1"
 
 _NO_SOURCE = "default-src 'none'; base-uri 'none'; img-src 'self' data:"
-PAGE_POLICY = (
+_PAGE_POLICY = (
     f"{_NO_SOURCE}; style-src 'self'; script-src 'self'; connect-src 'self'; frame-src 'self'; form-action 'self'; "
     "frame-ancestors 'none'"
 )
@@ -23,7 +23,6 @@ REPORT_POLICY = (
     f"{_NO_SOURCE}; style-src 'unsafe-inline'; form-action 'none'; frame-ancestors 'self'; sandbox allow-same-origin"
 )
 _HEADERS = {
-    "Content-Security-Policy": PAGE_POLICY,
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -49,8 +48,8 @@ def guarded(app: WSGIApplication, token: str) -> WSGIApplication:
         else:
             environ |= {"SCRIPT_NAME": f"/{token}", "PATH_INFO": slash + rest}
         response = Response.from_app(answer, environ)
-        for name, value in _HEADERS.items():
-            response.headers.setdefault(name, value)
+        response.headers.update(_HEADERS)
+        response.headers.setdefault("Content-Security-Policy", _PAGE_POLICY)
         return response(environ, start_response)
 
     return guard

@@ -1,0 +1,213 @@
+"""The page's guards and unhappy paths, without a browser or a socket."""
+
+import io
+import os
+import sys
+from functools import partial
+
+import pytest
+from werkzeug.test import Client
+from workbooks import CASES, costs, counts, settings, workbook
+
+from reportgen import batch
+from reportgen.web.app import create_app
+from reportgen.web.desk import Desk
+from reportgen.web.guard import guarded
+from reportgen.web.reports import KeptReport
+
+TIDY = workbook(Costs=costs(), Cases=CASES)
+
+
+@pytest.fixture(scope="module")
+def desk(tmp_path_factory):
+    with Desk(tmp_path_factory.mktemp("page") / "reports", None) as desk:
+        yield desk
+
+
+@pytest.fixture
+def app(desk):
+    return create_app(desk)
+
+
+@pytest.fixture
+def client(app):
+    return Client(guarded(app, "token"))
+
+
+def send(client, files, **form):
+    sent = [(io.BytesIO(data), name) for name, data in files.items()]
+    return client.post("/token/runs", data={"workbooks": sent, **form})
+
+
+def finish(client, desk, started):
+    assert desk.runs[started.location.rpartition("/")[2]].ended.wait(120)
+    return client.get(started.location, follow_redirects=True).text
+
+
+def try_out(client, desk, folder, typed):
+    reading = KeptReport.find(desk.out, folder).reading_id
+    return client.get(f"/token/what-if/{folder}", query_string={"reading": reading, **typed}).text
+
+
+@pytest.fixture(scope="module")
+def report(desk):
+    assert desk.runs[desk.start([("kept.xlsx", io.BytesIO(TIDY))])].ended.wait(120)
+    return desk.out / "kept"
+
+
+@pytest.mark.parametrize("prefix", ["", "/", "/toke", "/tokens", "/tökén"])
+def test_nothing_is_served_without_the_token(client, report, prefix):
+    assert client.get("/token/file/kept/results.json").data == (report / "results.json").read_bytes()
+    for path in ("/", "/file/kept/results.json", "/static/page.js"):
+        refusal = client.get(prefix.rstrip("/") + path)
+        assert refusal.status_code == 403
+        assert "/token" not in refusal.text
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "other.example"},
+        {"Host": "127.0.0.1.other.example"},
+        {"Origin": "https://other.example"},
+        {"Origin": "http://localhost:9"},
+        {"Origin": "null"},
+    ],
+)
+def test_a_foreign_host_or_origin_is_refused_even_with_the_token(client, headers):
+    assert client.get("/token/", headers={"Origin": "http://localhost"}).status_code == 200
+    assert client.get("/token/", headers=headers).status_code == 403
+    assert client.post("/token/example", headers=headers).status_code == 403
+
+
+def test_pages_allow_only_their_own_script_and_reports_allow_none(client, report):
+    for path in ("/token/", "/token/missing", "/"):
+        headers = client.get(path).headers
+        assert headers["Content-Security-Policy"].startswith("default-src 'none'")
+        assert "unsafe" not in headers["Content-Security-Policy"]
+        assert (headers["Cache-Control"], headers["Referrer-Policy"]) == ("no-store", "same-origin")
+    shown = client.get("/token/file/kept/report.html").headers
+    assert "sandbox" in shown["Content-Security-Policy"]
+    assert "script" not in shown["Content-Security-Policy"]
+    assert shown["Cache-Control"] == "no-store"
+
+
+def test_only_a_reports_own_files_are_served(client, desk, report):
+    (report / "private.txt").write_text("private")
+    assert client.get("/token/file/kept/private.txt").status_code == 404
+    assert client.get("/token/file/../reports/kept/results.json").status_code == 404
+    assert client.get("/token/file/../results.json").status_code == 404
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no permission bits")
+def test_other_accounts_cannot_enter_the_folders_that_the_page_makes(desk):
+    assert [folder.stat().st_mode & 0o077 for folder in (desk.out, desk.private_folder)] == [0, 0]
+
+
+def test_the_page_writes_the_same_folder_as_a_run(client, desk, tmp_path, monkeypatch):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1800000000")
+    finish(client, desk, send(client, {"same.xlsx": TIDY}, period="2020-01"))
+    (tmp_path / "same.xlsx").write_bytes(TIDY)
+    with batch.Processes(1) as executor:
+        assert batch.run([tmp_path / "same.xlsx"], tmp_path, batch.Options("2020-01"), executor).succeeded
+    # The manifest holds the hash of every other file.
+    ours, theirs = ((out / "2020-01/same/manifest.json").read_text("utf-8") for out in (desk.out, tmp_path))
+    assert ours == theirs
+    assert not any(desk.private_folder.iterdir())
+
+
+def test_a_first_visit_offers_the_starter_and_an_example_that_runs(tmp_path, client, desk):
+    with Desk(tmp_path, None) as unused:
+        first_visit = Client(guarded(create_app(unused), "token")).get("/token/").text
+    assert "/token/starter.xlsx" in first_visit
+    assert "Run the example" in first_visit
+    assert "Download the memo" in finish(client, desk, client.post("/token/example"))
+    starter = client.get("/token/starter.xlsx").data
+    assert "Download the memo" in finish(client, desk, send(client, {"starter.xlsx": starter}))
+
+
+@pytest.mark.parametrize(
+    ("files", "form", "message"),
+    [
+        ({}, {}, "No workbook was sent"),
+        ({"a.xlsx": TIDY, "b.csv": b"1"}, {}, "b.csv&#34; is not a workbook"),
+        ({"a.xlsx": TIDY}, {"period": "../2027"}, "is not a period"),
+    ],
+)
+def test_a_bad_upload_is_explained_and_leaves_nothing(client, desk, files, form, message):
+    refusal = send(client, files, **form)
+    assert refusal.status_code == 400
+    assert message in refusal.text
+    assert not any(desk.private_folder.iterdir())
+
+
+def test_too_large_an_upload_is_explained(client):
+    refusal = client.post(
+        "/token/runs", content_type="multipart/form-data; boundary=x", environ_overrides={"CONTENT_LENGTH": str(2**28)}
+    )
+    assert refusal.status_code == 413
+    assert "the limit is 250 MB" in refusal.text
+
+
+def test_a_file_that_is_no_workbook_is_explained(client, desk):
+    assert "plain text, such as CSV" in finish(client, desk, send(client, {"text.xlsx": b"a,b"}))
+
+
+class Fatal:
+    """Ends the process that unpickles it, as a crash in a compiled library would."""
+
+    def __reduce__(self):
+        return os._exit, (1,)
+
+
+def test_the_page_outlives_its_worker(client, desk, report, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("reportgen.web.worker.reading", partial(print, Fatal()))
+        assert "The worker was lost" in client.get("/token/reading/kept").text
+    assert "false negative: cost" in client.get("/token/reading/kept").text
+
+
+def test_a_form_left_open_is_not_applied_to_a_later_workbook(client, desk):
+    finish(client, desk, send(client, {"twice.xlsx": TIDY}))
+    form = {"reading": KeptReport.find(desk.out, "twice").reading_id, "0.0.1": "10"}
+    assert "10 instead of 40" in client.get("/token/what-if/twice", query_string=form).text
+    finish(client, desk, send(client, {"twice.xlsx": workbook(Costs=costs(fp=70), Cases=CASES)}))
+    assert client.get("/token/what-if/twice", query_string=form).status_code == 409
+    assert client.post("/token/answers/twice", data=form).status_code == 409
+    assert "10 instead of 70" in try_out(client, desk, "twice", {"0.0.1": "10"})
+
+    (desk.out / "twice/input/twice.xlsx").write_bytes(TIDY)
+    assert "has been changed" in client.get("/token/what-if/twice").text
+
+
+def test_a_what_if_speaks_the_workbooks_decimal_mark_and_sign(client, desk):
+    data = workbook(Costs=costs(100, -1.234, 0, 0, "Benefit"), Counts=counts(), Settings=settings(Decimal_mark="comma"))
+    finish(client, desk, send(client, {"comma.xlsx": data}))
+    shown = try_out(client, desk, "comma", {"0.0.0": "99,5", "0.0.1": "-1,234"})
+    assert "99.5 instead of 100" in shown
+    assert shown.count("instead of") == 1
+    assert "Total gain</th><td>5,591.36</td><td>5,563.36</td><td>−28.00</td>" in shown
+
+
+def test_a_stale_workbook_can_be_let_through_once_but_not_for_good(client, desk):
+    data = workbook(Costs=costs(fp=41), Cases=CASES)
+    finish(client, desk, send(client, {"again.xlsx": data}, period="2026-01"))
+    assert 'name="allow_unchanged_data"' in finish(client, desk, send(client, {"again.xlsx": data}, period="2026-02"))
+    form = {"reading": KeptReport.find(desk.out, "2026-02/again").reading_id, "allow_unchanged_data": "yes"}
+    shown = finish(client, desk, client.post("/token/answers/2026-02/again", data=form))
+    assert "Download the memo" in shown
+    assert "Download reportgen.toml" not in shown
+
+
+def test_a_dropped_configuration_applies(client, desk):
+    files = {"limited.xlsx": TIDY, "reportgen.toml": b"capacity = 1"}
+    assert "1 of 3 cases" in finish(client, desk, send(client, files))
+
+
+def test_the_pages_configuration_applies_and_is_not_taken_for_answers(tmp_path):
+    (tmp_path / "own.toml").write_text("capacity = 1")
+    with Desk(tmp_path / "reports", tmp_path / "own.toml") as desk:
+        client = Client(guarded(create_app(desk), "token"))
+        shown = finish(client, desk, send(client, {"limited.xlsx": TIDY}))
+    assert "1 of 3 cases" in shown
+    assert "Your answers" not in shown
