@@ -101,6 +101,20 @@ def test_an_empty_folder_gives_status_1(command):
     assert (result.exit_code, "There is no" in result.stderr) == (1, True)
 
 
+def test_a_closed_log_does_not_stop_the_run():
+    for name in "ab":
+        put(Path(f"{name}.xlsx"))
+    command = [sys.executable, "-m", "reportgen", "run", ".", "--only", "json", "--jobs", "1"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as run:
+        run.stdout.close()
+    assert (run.returncode, len(load(Path("reports/index.json"))["reports"])) == (0, 2)
+
+
+def test_an_address_that_is_no_schedulers_is_named():
+    result = call("run", put(Path("a.xlsx")), "--scheduler", "nonsense://")
+    assert (result.exit_code, "nonsense" in result.stderr, Path("reports").exists()) == (1, True, False)
+
+
 def test_new_never_overwrites():
     Path("mine.xlsx").write_bytes(b"mine")
     assert (call("new", "mine.xlsx").exit_code, Path("mine.xlsx").read_bytes()) == (1, b"mine")

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import dask
 from distributed import Client, Worker, WorkerPlugin, get_worker
+from distributed.comm.addressing import get_address_host_port
 
 from reportgen.batch.executor import TIME_LIMIT, Fault, Value, Width, result_of
 from reportgen.batch.processes import Processes
@@ -60,6 +61,7 @@ class Cluster:
         # Dask advises scattering large data, but scattered data is lost with its worker.
         dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"})
         try:
+            get_address_host_port(address)  # A client takes long to give up on an address that makes no sense.
             self._client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
         except (OSError, ValueError) as error:
             raise ClusterError(f"The scheduler at {address} cannot be reached: {error}") from None

@@ -20,10 +20,13 @@ class History:
         self._reports: dict[tuple[str, str], list[tuple[Manifest, Period]]] = defaultdict(list)
         for folder, manifest in manifests.items():
             if period and counts_as_history(manifest) and str(manifest.period) < period:
-                if found := _read_period(root / folder, manifest):
-                    self._reports[found.period, found.series].append((manifest, found))
-                else:
-                    self.notes.append(f"{root / folder} is left out of the history: its results.json was changed.")
+                self._add(root / folder, manifest)
+
+    def _add(self, folder: Path, manifest: Manifest) -> None:
+        if not (found := _read_period(folder, manifest)):
+            self.notes.append(f"{folder} is left out of the history: its results.json is missing or was changed.")
+        elif (manifest, found) not in (rivals := self._reports[found.period, found.series]):  # Or it is a copy.
+            rivals.append((manifest, found))
 
     def before(self, workbook: str) -> tuple[Period, ...]:
         """Of every series, because only the build knows whether the workbook names its own."""

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import re
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TextIO
 
 from reportgen.batch.index import Entry
 from reportgen.batch.names import INDEX_HTML
@@ -22,7 +23,15 @@ _COLOURS = {"ok": "green", "unchanged": "cyan", "note": "cyan", "warning": "yell
 
 
 def show(text: str) -> None:
-    print(_CONTROLS.sub(" ", text.rstrip("\n")), flush=True)
+    _print(_CONTROLS.sub(" ", text.rstrip("\n")), sys.stdout)
+
+
+def _print(text: str, stream: TextIO) -> None:
+    """A log on a full disk, or a pipe that has closed, must not stop the reports."""
+    try:
+        print(text, file=stream, flush=True)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def say(label: str, text: str, *, to_stderr: bool = False) -> None:
@@ -36,7 +45,7 @@ def say(label: str, text: str, *, to_stderr: bool = False) -> None:
         styled = Text.assemble((f"{label}:", f"bold {_COLOURS.get(label, 'red')}"), " ", line)
         Console(file=stream).print(styled, soft_wrap=True)
     else:
-        print(f"{label}: {line}", file=stream, flush=True)
+        _print(f"{label}: {line}", stream)
 
 
 def say_verdict(verdict: Verdict) -> None:
@@ -73,7 +82,8 @@ class RunLog:
 
     def _say_entry(self, entry: Entry, is_unchanged: bool) -> None:
         label = "unchanged" if is_unchanged and entry.status == "ok" else entry.status
-        say(label, f"{entry.workbook}: {entry.headline}" + (f" -> {self.out / entry.folder}" if entry.files else ""))
+        headline = entry.headline.removeprefix("Refused: ")
+        say(label, f"{entry.workbook}: {headline}" + (f" -> {self.out / entry.folder}" if entry.files else ""))
         for remark in entry.remarks:
             say(remark.severity, f"{entry.workbook}: {remark.text}", to_stderr=True)
 

@@ -63,10 +63,16 @@ class Processes:
         self, function: Callable[[Job], Value], job: Job, time_limit: float | None = None
     ) -> Future[Value | Fault]:
         worker = self._idle.get()
+        answer: Future[Value | Fault] = Future()
 
-        def release(done: Future[Value | Fault]) -> None:
-            worker.is_spoilt = done.cancelled() or done.exception() is not None
-            self._idle.put(worker)
+        def finish(done: Future[Value | Fault]) -> None:
+            error = done.exception()
+            worker.is_spoilt = error is not None
+            self._idle.put(worker)  # Before the caller wakes, so that its next job finds this warm worker.
+            if error:
+                answer.set_exception(error)
+            else:
+                answer.set_result(done.result())
 
         future: Future[Value | Fault]
         try:
@@ -74,8 +80,8 @@ class Processes:
         except (OSError, RuntimeError) as error:  # No process could be started.
             future = Future()
             future.set_exception(error)
-        future.add_done_callback(release)
-        return future
+        future.add_done_callback(finish)
+        return answer
 
     def close(self) -> None:
         for worker in self._workers:

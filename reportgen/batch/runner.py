@@ -10,7 +10,7 @@ from reportgen.batch.inbox import gather
 from reportgen.batch.index import Entry, index_template, update_index
 from reportgen.batch.jobs import Options, bare_job, job_for
 from reportgen.batch.manifest import Remark, damage, manifest_in, recipe_of, sha256
-from reportgen.batch.names import name_folders
+from reportgen.batch.names import name_folders, plain_name
 from reportgen.batch.periods import now
 from reportgen.batch.record import Built, build_and_sign, not_built, record
 from reportgen.batch.series import series_of
@@ -68,7 +68,7 @@ def run(
             try:
                 work.complete(executor)
             finally:
-                update_index(store, work.manifests, list(summary.entries.values()))
+                update_index(store, work.manifests, [*summary.entries.values(), *work.unfinished()])
                 summary.is_indexed = True
     except (OSError, InTheWay) as error:
         summary.problems.append(_why_unwritten(error, out))
@@ -95,6 +95,15 @@ class _Run:
         jobs = ((path, replace(job, spare_core=width.spare_core)) for path, job in self._jobs(sizes))
         for path, job, built in each_result(executor, build_and_sign, jobs, width.jobs, self._started):
             self._publish(path, job, not_built(job, "failed", [built.finding]) if isinstance(built, Fault) else built)
+
+    def unfinished(self) -> Iterator[Entry]:
+        """The workbooks that a stopped run did not reach, whose earlier reports may be out of date."""
+        headline, created = "The run was stopped before this workbook was done. Run it again.", self.date.isoformat()
+        for path in self.paths:
+            if path not in self.summary.entries:
+                yield Entry(
+                    plain_name(path.name), self.options.period, self._folder(path), "failed", headline, (), created
+                )
 
     def _started(self) -> None:
         """Only now may a progress bar start its thread, and the index's template load, at no cost to the workers."""

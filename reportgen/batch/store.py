@@ -76,7 +76,8 @@ class Store:
         except OSError:
             self._clear()
             raise
-        self._clear()
+        finally:
+            self._recover()  # Ctrl-C may come between the renames too.
 
     def replace_file(self, name: str, data: bytes) -> None:
         try:

@@ -108,6 +108,23 @@ def test_a_file_held_open_leaves_the_old_report_whole_but_not_current(inbox, out
     assert contents(out) == revised
 
 
+def test_ctrl_c_between_the_renames_leaves_a_report_and_an_honest_index(inbox, out, monkeypatch, revised):
+    real = os.replace
+
+    def interrupted(source, target):
+        real(source, target)
+        if Path(source) == out / "2027-01/a":
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(os, "replace", interrupted)
+        report(inbox, out, period="2027-01")
+    assert threshold(out / "2027-01/a") == "1/2"
+    assert "stopped" in index(out)["2027-01/a"]["headline"]
+    assert report(inbox, out, period="2027-01").unchanged == 1
+    assert contents(out) == revised
+
+
 def test_a_second_run_waits_and_finds_the_work_done(inbox, out):
     put(inbox / "a.xlsx")
     is_waiting, executor, second = threading.Event(), Inline(), []

@@ -69,6 +69,12 @@ def test_of_two_sent_together_in_one_series_only_a_namesake_is_compared(month, s
     assert since(month(2, scored(30, None), "c.xlsx", Settings=settings(Series="s"))) is None
 
 
+def test_a_copy_of_a_report_folder_does_not_confuse_the_history(month, since, out):
+    month(1, scored(10, 3))
+    shutil.copytree(out / "2027-01/cases", out / "2027-01/cases - Copy")
+    assert since(month(2, scored(11, 3)))["period"] == "2027-01"
+
+
 def test_other_series_and_later_periods_do_not_make_a_report_again(month, out, tmp_path):
     month(1, scored(10, 3))
     month(2, scored(11, 3))
