@@ -51,7 +51,7 @@ def _follow(key: str) -> Answer:
 
 def _run_again(report: KeptReport, settings: Mapping[str, SettingValue], changes: Changes) -> Answer:
     job = report.job()
-    return _follow(_desk().start([(job.name, io.BytesIO(job.data))], job.period, settings, changes))
+    return _follow(_desk().start([(report.name_to_run_again, io.BytesIO(job.data))], job.period, settings, changes))
 
 
 def _starter(example: bool) -> io.BytesIO:

@@ -7,7 +7,7 @@ from reportgen.engine.analyse import conclude
 from reportgen.engine.compare import difference
 from reportgen.model.analysis import Analysis, Conclusions
 from reportgen.model.job import Changes
-from reportgen.model.study import Study
+from reportgen.model.study import Amount, Study
 from reportgen.reader.changes import apply_changes, changeable
 from reportgen.render.formats import Number, Show
 from reportgen.render.wording import Wording, sentence
@@ -32,12 +32,18 @@ def try_out(study: Study, as_given: Conclusions, typed: Mapping[str, str]) -> Wh
     if not changed.refused:
         after = conclude(changed, evidence=False) if changed.changes else as_given
         pairs = sorted(
-            zip(as_given.analyses, after.analyses, strict=True), key=lambda pair: pair[0] is not as_given.lead
+            zip(as_given.analyses, after.analyses, strict=True),
+            key=lambda pair: (not _has_changed_costs(pair[1]), pair[0] is not as_given.lead),
         )
         wording = Wording(changed)
         effects = [_effect(*pair, wording, len(pairs) > 1) for pair in pairs[:_SHOWN_ANALYSES]]
     not_shown = max(len(as_given.analyses) - _SHOWN_ANALYSES, 0)
     return WhatIf(costs, capacity, changes, changed.changes, findings, changed.refused, effects, not_shown)
+
+
+def _has_changed_costs(analysis: Analysis) -> bool:
+    costs = (cost for matrix in analysis.scenario.matrices for cost in matrix.costs)
+    return any(isinstance(cost, Amount) and cost.changed_from is not None for cost in costs)
 
 
 def _as_typed(value: Fraction, study: Study) -> str:
@@ -46,7 +52,7 @@ def _as_typed(value: Fraction, study: Study) -> str:
 
 
 def _capacity_field(study: Study, typed: Mapping[str, str]) -> Field | None:
-    if not study.cases:
+    if not study.cases or apply_changes(study, Changes(capacity="1")).refused:
         return None
     limit = study.settings.capacity
     given = "" if not limit else f"{_as_typed(limit.amount * 100, study)}%" if limit.is_share else str(limit.amount)
@@ -77,21 +83,21 @@ def _figures(before: Analysis, after: Analysis, wording: Wording) -> Iterator[Fi
         for name, were, are in zip(after.scenario.action_names, old.per_action, new.per_action, strict=True):
             change = show.signed(are - were, 0) if are != were else ""
             yield Figure(f"{sentence(wording.cases)}: {name}", show.count(were), show.count(are), change)
-        yield _money("Expected", old.total, new.total, show)
+        yield _money("Expected {}", old.total, new.total, show)
         if old.realised is not None and new.realised is not None:
-            yield _money("Real", old.realised, new.realised, show)
+            whose = f" of the {show.count(new.known)} known" if new.known < len(new) else ""
+            yield _money("Real {}" + whose, old.realised, new.realised, show)
     elif before.value and after.value:
-        yield _money("Total", -before.value.total, -after.value.total, show)
-        yield _money("Average", -before.value.per_case, -after.value.per_case, show)
+        yield _money("Total {}", -before.value.total, -after.value.total, show)
+        yield _money("Average {}", -before.value.per_case, -after.value.per_case, show)
 
 
-def _money(adjective: str, old_cost: Number, new_cost: Number, show: Show) -> Figure:
+def _money(name: str, old_cost: Number, new_cost: Number, show: Show) -> Figure:
     is_gain = old_cost < 0
     old, new = (-old_cost, -new_cost) if is_gain else (old_cost, new_cost)
     places = show.places_for([old, new])
     change = "+" * (new > old) + show.money(new - old, places) if new != old else ""
-    name = f"{adjective} {'gain' if is_gain else 'cost'}"
-    return Figure(name, show.money(old, places), show.money(new, places), change)
+    return Figure(name.format("gain" if is_gain else "cost"), show.money(old, places), show.money(new, places), change)
 
 
 def _stretches(analysis: Analysis) -> list[Stretch]:

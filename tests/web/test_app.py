@@ -211,3 +211,20 @@ def test_the_pages_configuration_applies_and_is_not_taken_for_answers(tmp_path):
         shown = finish(client, desk, send(client, {"limited.xlsx": TIDY}))
     assert "1 of 3 cases" in shown
     assert "Your answers" not in shown
+
+
+def test_answering_for_one_of_two_namesakes_leaves_a_third_report_of_that_name_alone(client, desk):
+    finish(client, desk, send(client, {"twin.xlsx": TIDY}))
+    twins = [(io.BytesIO(workbook(Costs=costs(fp=fp), Cases=CASES)), "twin.xlsx") for fp in (1, 2)]
+    assert "2 of 2 reported" in finish(client, desk, client.post("/token/runs", data={"workbooks": twins}))
+    form = {"reading": KeptReport.find(desk.out, "twin (2)").reading_id, "capacity": "1"}
+    assert "1 of 3 cases" in finish(client, desk, client.post("/token/answers/twin (2)", data=form))
+    assert KeptReport.find(desk.out, "twin").job().data == TIDY
+
+
+def test_a_changed_scenario_is_shown_first_however_many_there_are(client, desk):
+    scenarios = [["Scenario", "FP cost", "FN cost"], *([f"Plan {number}", 40, 100 + number] for number in range(15))]
+    finish(client, desk, send(client, {"plans.xlsx": workbook(Costs=scenarios, Cases=CASES)}))
+    shown = try_out(client, desk, "plans", {"14.0.1": "5"}).partition('id="effect"')[2]
+    assert shown.index("Plan 14") < shown.index("Plan 0")
+    assert "3 more analyses" in shown
