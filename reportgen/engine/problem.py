@@ -75,8 +75,9 @@ class Problem:
     def costs_of(self, chosen: Ints) -> tuple[Floats, Floats]:
         """What the chosen actions cost if the event happens, and if not."""
         first = 2 * chosen.astype(np.intp)
-        if self.scenario.fixed:
-            return self.costs[:, 0].take(first), self.costs[:, 0].take(first + 1)
+        if fixed := self.scenario.fixed:
+            costs = np.array(fixed, float)
+            return costs.take(first), costs.take(first + 1)
         cases = np.arange(len(self))
         return self.costs[first, cases], self.costs[first + 1, cases]
 

@@ -50,5 +50,11 @@ class Column:
         pads_with_zeros = kind == Kind.NUMBER and set(self.number_format or "") == {"0"} and number.is_integer()
         return text.zfill(len(self.number_format or "")) if pads_with_zeros else text
 
+    def as_texts(self) -> list[str]:
+        texts = self.texts.to_list()
+        for index in np.flatnonzero(self.kinds != Kind.TEXT).tolist():
+            texts[index] = self.text_at(index)
+        return texts
+
     def take(self, rows: NDArray[np.integer] | slice) -> "Column":
         return replace(self, kinds=self.kinds[rows], numbers=self.numbers[rows], texts=self.texts[rows])

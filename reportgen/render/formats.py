@@ -1,6 +1,7 @@
 """Numbers and dates as the reader's locale shows them. This is the only place where a figure is rounded."""
 
 import math
+import re
 from collections.abc import Sequence
 from datetime import date
 from decimal import ROUND_HALF_UP, Context, Decimal
@@ -34,6 +35,11 @@ def clip(text: str, length: int = 60) -> str:
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
+def short_name(text: str, length: int) -> str:
+    """Clipped, and with no word so long that it would push a table off the page."""
+    return clip(re.sub(r"(\S{19})\S{4,}", r"\1…", text), length)
+
+
 def places_to_separate(threshold: Fraction, p: Floats | None, acts_below: bool = False) -> int:
     """The fewest decimals at which no case seems to be on the wrong side of a threshold, shown rounded or whole."""
     places = 3 + (threshold < Fraction(1, 10)) + (threshold < Fraction(1, 100))
@@ -42,7 +48,8 @@ def places_to_separate(threshold: Fraction, p: Floats | None, acts_below: bool =
     if p is None:
         return max(places, 4)
     sign = -1 if acts_below else 1
-    acts = sign * p > sign * float(threshold) - 6e-16 * float(threshold)
+    tie = 0.9 * 10.0 ** (math.floor(math.log10(threshold or 1e-300)) - 14)
+    acts = sign * p >= sign * float(threshold) - tie
     inside, outside = (sign * p[acts]).min(initial=2), (sign * p[~acts]).max(initial=-2)
     while places < _MOST_PLACES:
         shown = sign * rounded(threshold, places)

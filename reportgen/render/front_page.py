@@ -11,6 +11,7 @@ from reportgen.render.formats import clip
 from reportgen.render.wording import Wording, quoted, sentence
 
 _WATCHED = 4
+_ROOMY_LETTERS = 1350
 _LONGEST_POINT = 230
 _CHANCE = 2  # standard errors
 # These have their own sentences on the page.
@@ -56,42 +57,52 @@ class FrontPage:
             return sentence(
                 f"{words.worth(self._lead)}{', so follow it' if self._saving and self._saving.amount else ''}"
             )
-        if loss and -loss.amount > _CHANCE * loss.standard_error and self._verdict != "too_few":
+        if loss and self._is_discredited:
             return f"Do not follow this model: {self._against(loss)} did better"
         return sentence(words.action(self._lead))
+
+    @property
+    def _is_discredited(self) -> bool:
+        """A simple rule did better, and by more than chance."""
+        loss = self._loss
+        return bool(loss and -loss.amount > _CHANCE * loss.standard_error and self._verdict != "too_few")
 
     @property
     def _verdict(self) -> str | None:
         return self._lead.evidence.forecast and self._lead.evidence.forecast.verdict
 
     @property
+    def is_short(self) -> bool:
+        """Whether the page has room for larger type."""
+        texts = [self.headline, *self.paragraphs, self.alert or "", *self.how_sure, *self.to_watch]
+        texts += [*self._words.study.changes, *(bar.label for bar in self.bars)]
+        return sum(map(len, texts)) + 2 * len(self._words.study.settings.title or "") < _ROOMY_LETTERS
+
+    @property
     def paragraphs(self) -> Iterator[str]:
-        words, lead = self._words, self._lead
-        if not self._is_counts:
-            why = (
-                " That is where the two choices cost the same."
-                if lead.threshold is not None and not lead.decisions
-                else ""
-            )
-            yield (
-                (
-                    "By its probabilities alone, the rule would be this. "
-                    if self.headline.startswith("Do not follow")
-                    else ""
-                )
-                + words.rule(lead)
-                + why
-            )
-        elif lead.confusion and lead.value and self._saving:
+        words, lead, show = self._words, self._lead, self._show
+        if lead.confusion and self._is_counts:
             acted, cases = lead.confusion.tp + lead.confusion.fp, sum(lead.confusion)
-            advice = f"Unless the costs are wrong, prefer {self._against(self._loss)}." if self._loss else ""
+            advice = f" Unless the costs are wrong, prefer {self._against(self._loss)}." if self._loss else ""
             yield (
-                f"Of {words.many(cases)}, the model picked {self._show.count(acted)} for "
-                f"{words.doing(lead.scenario.action_names[0])} and was right about {self._show.count(lead.confusion.tp)} of them. "
-                f"{advice} If it can give a probability for each {words.case}, use this rule. {words.rule(lead)}"
+                f"The model advised {words.doing(lead.scenario.action_names[0], show.count(acted))} of "
+                f"{words.many(cases)}, and was right about {show.count(lead.confusion.tp)} of them.{advice}"
             )
+            yield f"If the model can give probabilities, the best rule is this. {words.rule(lead)}"
+        else:
+            yield "Its probabilities alone would give this rule. " * self._is_discredited + words.rule(lead)
+            yield from self._why()
         if compared := " ".join(self._compared()):
             yield compared
+
+    def _why(self) -> Iterator[str]:
+        words, rule = self._words, self._lead.rule
+        if rule and self._lead.kind == "at_or_above" and rule.delta_fp is not None and rule.delta_fn is not None:
+            acting, waiting = map(words.doing, self._lead.scenario.action_names)
+            yield (
+                f"The reason: {acting} by mistake loses {self._show.money(rule.delta_fp)}, and {waiting} by mistake "
+                f"loses {self._show.money(rule.delta_fn)}. At that probability the two risks weigh the same."
+            )
 
     def _compared(self) -> Iterator[str]:
         conclusions, lead, show, words = self._all, self._lead, self._show, self._words
@@ -156,8 +167,16 @@ class FrontPage:
             for crossing in lead.rule.crossings[:3]:
                 detail = f"exactly {show.fraction(crossing.p)}, where both bring {words.cost_or_gain(crossing.cost)}"
                 yield Figure("Break-even probability", words.edge(lead, lead.rule, crossing.p), detail)
-        if saving:
-            label = "Forecast saving" if not saving.is_realised else "Real loss" if saving.amount < 0 else "Real saving"
+        if saving and lead.decisions and max(lead.decisions.per_action) == len(lead.decisions) and not saving.amount:
+            yield Figure("The model saves", show.money(0), f"as every {words.case} gets the same action")
+        elif saving:
+            label = (
+                "Forecast saving"
+                if not saving.is_realised
+                else "Real shortfall"
+                if saving.amount < 0
+                else "Real saving"
+            )
             yield Figure(label, show.money(abs(saving.amount)), f"against {self._against(saving)}")
 
     @property
@@ -217,7 +236,7 @@ class FrontPage:
             yield "The rule follows exactly from the costs. There are no cases or outcomes here, so there is no verdict on any model."
         if saving and saving.is_realised and saving.amount and self._verdict != "too_few":
             margin = _CHANCE * saving.standard_error
-            what = "loss" if saving.amount < 0 else "saving"
+            what = "shortfall" if saving.amount < 0 else "saving"
             judged = (
                 "is more than chance would explain" if abs(saving.amount) > margin else "is small enough to be chance"
             )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from reportgen.model.finding import Finding
 from reportgen.model.job import OUTPUT_FILES, Outcome, Status
-from reportgen.render.page import MEMO, WEB, page
+from reportgen.render.page import WEB, memo_depth, page
 from reportgen.render.printer import start_printing
 from reportgen.render.remarks import remarks
 from reportgen.render.report import Report
@@ -35,7 +35,9 @@ def render(report: Report) -> Outcome:
     files: dict[str, bytes] = {}
     printing = None
     if conclusions and "pdf" in job.outputs:
-        printing = start_printing(page(report, findings, words, MEMO), int(job.date.timestamp()), job.spare_core)
+        printing = start_printing(
+            page(report, findings, words, memo_depth(conclusions, findings)), int(job.date.timestamp()), job.spare_core
+        )
     if conclusions and "xlsx" in job.outputs:
         from reportgen.render.workbook.results import results_workbook
 

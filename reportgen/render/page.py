@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from reportgen.model.analysis import Analysis, Conclusions
 from reportgen.model.evidence import ERRORS
 from reportgen.model.finding import Finding
 from reportgen.model.study import OUTCOME_NAMES
 from reportgen.model.version import VERSION
 from reportgen.render.charts import Charts
 from reportgen.render.environment import environment
-from reportgen.render.formats import clip
+from reportgen.render.formats import clip, short_name
 from reportgen.render.front_page import FrontPage, verdict
 from reportgen.render.reading_text import rows_sentence
 from reportgen.render.report import Report
@@ -25,10 +26,29 @@ class Depth:
     rows: int  # of a comparison, a segment table or a list of findings
     cases: int
     derivations: int
+    is_crowded: bool = False
 
 
-MEMO = Depth(analyses=1, rows=12, cases=6, derivations=1)
+_MEMO = Depth(analyses=1, rows=12, cases=6, derivations=1)
+_CROWDED_MEMO = Depth(analyses=1, rows=8, cases=3, derivations=1, is_crowded=True)
 WEB = Depth(analyses=12, rows=100, cases=30, derivations=8)
+
+
+def memo_depth(conclusions: Conclusions, findings: Sequence[Finding]) -> Depth:
+    """A memo with many sections shortens its lists, to stay within four pages."""
+    lead = conclusions.lead
+    sections = [conclusions.bridge, lead.spread, len(lead.parts) > 1, len(lead.scenario.action_names) > 2]
+    sections += [
+        lead.decisions and lead.decisions.limit,
+        any(getattr(cost, "items", ()) for cost in lead.parts[0].matrix.costs),
+    ]
+    has_long_names = max(map(len, lead.scenario.action_names)) > 30
+    sections += [len(findings) > 3, len(conclusions.analyses) > 3]
+    return _CROWDED_MEMO if has_long_names or sum(map(bool, sections)) > 1 else _MEMO
+
+
+def _has_large_sums(analysis: Analysis) -> bool:
+    return any(abs(each.forecast or each.realised or 0) >= 1e8 for each in analysis.evidence.alternatives)
 
 
 def page(report: Report, findings: Sequence[Finding], words: Wording, depth: Depth) -> str:
@@ -46,11 +66,13 @@ def page(report: Report, findings: Sequence[Finding], words: Wording, depth: Dep
         show=words.show,
         charts=Charts(words),
         depth=depth,
-        is_memo=depth is MEMO,
+        is_memo=depth is not WEB,
         version=VERSION,
         errors=ERRORS,
         outcome_names=OUTCOME_NAMES,
         clip=clip,
+        short_name=short_name,
+        large_sums=conclusions and _has_large_sums(conclusions.lead),
         joined=joined,
         quoted=quoted,
         sentence=sentence,

@@ -6,14 +6,14 @@ from fractions import Fraction
 from reportgen.model.analysis import Analysis, Rule
 from reportgen.model.evidence import Alternative
 from reportgen.model.study import ACTION_NAMES, Counts, Floats, Study
-from reportgen.render.formats import Number, Show, clip, places_to_separate
+from reportgen.render.formats import Number, Show, clip, places_to_separate, short_name
 
 _SHOWN_BANDS = 5
 _NAME_LENGTH = 44
 
 
 def quoted(name: str) -> str:
-    return f"“{clip(name, _NAME_LENGTH)}”"
+    return f"“{short_name(name, _NAME_LENGTH)}”"
 
 
 def sentence(text: str) -> str:
@@ -58,12 +58,13 @@ class Wording:
     def cost_or_gain(self, cost: Number) -> str:
         return f"{'a gain' if cost < 0 else 'a cost'} of {self.show.money(abs(cost))}"
 
-    def label(self, analysis: Analysis) -> str:
+    def label(self, analysis: Analysis, length: int | None = None) -> str:
         """What tells an analysis from the study's others."""
         cases = self.study.cases
         models = len(cases.models if cases else ()) + len({each.model for each in self.study.counts})
         parts = [analysis.scenario.name] * (len(self.study.scenarios) > 1) + [analysis.model or ""] * (models > 1)
-        return " · ".join(filter(None, parts)) or analysis.scenario.name
+        parts = list(filter(None, parts)) or [analysis.scenario.name]
+        return " · ".join(short_name(part, length * (3 - len(parts))) if length else part for part in parts)
 
     def outcome(self, analysis: Analysis, index: int) -> str:
         """One cost of the matrix, without the textbook's names."""
@@ -152,9 +153,9 @@ class Wording:
                     else self.doing(name, f"every {self.case}")
                 )
             case "random":
-                return f"{places} {self.cases} at random"
+                return f"picking {places} {self.cases} at random"
             case "highest":
-                return f"the {places} {'least likely' if analysis.rule and analysis.rule.kind == 'at_or_below' else 'likeliest'} {self.cases}"
+                return f"picking the {places} {'least likely' if analysis.rule and analysis.rule.kind == 'at_or_below' else 'likeliest'} {self.cases}"
             case "half":
                 return f"a cut-off of {self.show.percent(0.5)}"
         return f"the current cut-off of {self.show.percent(self.study.settings.current_cut_off or 0, 12)}"
@@ -164,7 +165,7 @@ class Wording:
         decisions, names, rule = analysis.decisions, analysis.scenario.action_names, analysis.rule
         if decisions is None:
             if rule and rule.threshold is not None:
-                return self.do(names[0], f"{self.cases} with a {self.probability} of {self.condition(analysis, rule)}")
+                return self.do(names[0], f"{self.cases} with a probability of {self.condition(analysis, rule)}")
             if rule and len(rule.bands) == 1:
                 return self.do(names[0 if rule.kind == "always" else rule.bands[0].action], f"any {self.case}")
             return f"choose among {len(names)} actions by the {self.probability}"
@@ -194,6 +195,10 @@ class Wording:
             return sentence(f"{self.worth(analysis)}{but}.")
         if decisions is None:
             return sentence(self.action(analysis)) + "."
-        rule = f" (probability {self.condition(analysis, analysis.rule)})" if analysis.threshold is not None else ""
+        rule = (
+            f" ({'corrected ' * self.is_shifted}probability {self.condition(analysis, analysis.rule)})"
+            if analysis.threshold is not None
+            else ""
+        )
         total = f"expected {'gain' if decisions.total < 0 else 'cost'} {self.show.money(abs(decisions.total))}"
         return sentence(f"{self.action(analysis)}{rule}: {total}{but}.")

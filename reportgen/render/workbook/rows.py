@@ -86,7 +86,7 @@ def as_given(column: Column, number_style: int, date_style: int) -> Cells:
                 pl.when(pl.lit(part.texts).is_in(_STORED_ERRORS)).then(pl.lit(part.texts)).otherwise(pl.lit("#VALUE!"))
             )
             return [' t="e"><v>', stored, "</v></c>"]
-        values = part.numbers
+        values = part.numbers * (part.kinds == kind)
         if kind == Kind.DATE and not is_duration:
             # Excel counts a 29 February 1900 that never was, so the days before it are numbered one lower.
             values = values - ((values >= 2) & (values < 61))

@@ -1,0 +1,173 @@
+from dataclasses import replace
+from fractions import Fraction as F
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from studies import analysis, study
+
+import reportgen
+from reportgen.engine.analyse import conclude
+from reportgen.engine.calibration import isotonic
+from reportgen.model.settings import Capacity
+
+EXAMPLES = Path(__file__).parents[2] / "input_examples"
+VOUCHER = {"costs": (-300, 50, 200, 0), "counts": (56, 7, 5, 42)}
+
+
+def test_german_credit():
+    result = reportgen.analyse(EXAMPLES / "german_credit.xlsx").lead
+    decisions, evidence = result.decisions, result.evidence
+    assert (result.threshold, decisions.per_action, decisions.total, decisions.realised) == (
+        F(1, 6),
+        (652, 348),
+        546.426056,
+        556,
+    )
+    assert decisions.sd == pytest.approx(29.31350312487472)
+    assert [(each.kind, each.realised) for each in evidence.alternatives[:3]] == [
+        ("same_for_all", 1500),
+        ("same_for_all", 700),
+        ("half", 945),
+    ]
+    assert (evidence.saving.amount, evidence.saving.is_realised) == (144, True)
+    assert (evidence.hindsight.best_cut_off, evidence.hindsight.best_cost, evidence.calibration.money_lost) == (
+        0.192021,
+        533,
+        23,
+    )
+    assert (round(evidence.calibration.brier, 6), round(evidence.calibration.auc, 6)) == (0.164335, 0.786588)
+    assert (round(evidence.forecast.z, 4), evidence.forecast.verdict) == (0.3266, "holds")
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "expected", "realised"),
+    [
+        ("costs_by_case", "per_case", 13853.83580065, 20844.05),
+        ("capacity", "capacity", 299114.1234515, 295249.15),
+        ("segments", "per_case", 194490.82792, 189990),
+        ("three_actions", "bands", -258.92747633, -259.85),
+    ],
+)
+def test_feature_examples(name, kind, expected, realised):
+    result = reportgen.analyse(EXAMPLES / f"{name}.xlsx").lead
+    assert (result.kind, result.decisions.total, result.decisions.realised) == (
+        kind,
+        pytest.approx(expected, rel=1e-12),
+        pytest.approx(realised, rel=1e-12),
+    )
+
+
+def test_models_are_ranked_by_real_cost_and_never_by_their_own_forecast():
+    results = reportgen.analyse(EXAMPLES / "scenarios_and_models.xlsx")
+    calibrated, overconfident = results.analyses[:2]
+    assert overconfident.decisions.total < calibrated.decisions.total
+    assert results.lead is calibrated
+    assert overconfident.evidence.forecast.verdict == "worse"
+
+
+def test_without_outcomes_no_model_is_called_best():
+    plain = study((0, 1, 4, 0), [0.3, 0.4])
+    bold = replace(plain.cases.models[0], name="Bold", p=np.array([0.0, 1.0]))
+    conclusions = conclude(replace(plain, cases=replace(plain.cases, models=(*plain.cases.models, bold))))
+    assert (conclusions.lead.model, conclusions.lead_is_best) == ("Model", False)
+    assert conclusions.differences[1].changed.tolist() == [0]
+
+
+def test_a_bad_model_forecasts_a_saving_and_really_loses():
+    result = analysis((0, 1, 4, 0), [0.01, 0.99] * 20, [1, 0] * 20)
+    saving = result.evidence.saving
+    assert saving.against.forecast_saving > 0
+    assert (saving.is_realised, saving.amount, result.evidence.forecast.verdict) == (True, -80, "worse")
+
+
+def test_a_few_early_outcomes_give_no_verdict_and_leave_the_saving_a_forecast():
+    evidence = analysis((0, 1, 4, 0), [0.1, 0.6] * 50, [1, 0] + [-1] * 98).evidence
+    assert (evidence.forecast.verdict, evidence.saving.is_realised) == ("too_few", False)
+
+
+def test_certain_scores_have_no_z():
+    check = analysis((0, 1, 4, 0), [0, 1] * 20, [0, 1] * 20).evidence.forecast
+    assert (check.z, check.verdict) == (None, "holds")
+
+
+@pytest.mark.parametrize(("declared", "verdict"), [(False, "other_population"), (True, "worse")])
+def test_after_a_shift_outcomes_count_only_if_they_are_from_the_population(declared, verdict):
+    rates = {"training_base_rate": F(1, 2), "population_base_rate": F(1, 20), "outcomes_from_population": declared}
+    evidence = analysis((0, 1, 4, 0), [0.5] * 60, [0, 1] * 30, **rates).evidence
+    assert (evidence.forecast.verdict, evidence.saving.is_realised) == (verdict, declared)
+
+
+def test_under_a_capacity_only_feasible_rules_are_compared():
+    result = analysis((1, 1, [10, 1000, 10, 10], 0), [0.9, 0.2, 0.8, 0.7], capacity=Capacity(F(1)))
+    forecasts = {each.kind: each.forecast for each in result.evidence.alternatives}
+    assert forecasts == pytest.approx({"same_for_all": 224, "random": 224 * 0.75 + 1, "highest": 216})
+    assert result.evidence.saving.amount == pytest.approx(169 - 25)
+
+
+def test_the_current_cut_off_acts_at_a_tie():
+    result = analysis((0, 1, 4, 0), [0.3, 0.29], [1, 1], current_cut_off=F(3, 10))
+    assert [each.realised for each in result.evidence.alternatives if each.kind == "current"] == [4]
+
+
+def test_standard_error_of_a_value_is_that_of_the_cases_mean():
+    benefits = np.repeat([300, -50, -200, 0], VOUCHER["counts"])
+    assert analysis(**VOUCHER).value.standard_error == pytest.approx(benefits.std() / np.sqrt(110))
+
+
+@pytest.mark.parametrize(
+    ("costs", "codes"),
+    [
+        ((20, 90, 210, 0), []),
+        ((50, 30, 20, 0), ["never_wins", "correct_costs_more"]),
+        ((880, -120, 0, 0), ["reversed_rule"]),
+        ((-300, 50, 200, 0), ["double_counting"]),
+    ],
+)
+def test_matrix_review(costs, codes):
+    assert [flag.code for flag in analysis(costs).flags] == codes
+
+
+@pytest.mark.parametrize(
+    ("inputs", "agrees", "cause", "unexplained"),
+    [
+        ({"costs": (20, 90, 210, 0), "claimed_threshold": F("0.32")}, True, None, 0),
+        ({"costs": (0, 80, 320, 0), "claimed_threshold": F("0.8")}, False, "upside_down", 0),
+        ({"costs": (20, 90, 210, 0), "claimed_threshold": F("0.3")}, False, "correct_left_out", 0),
+        ({"costs": (20, 90, 210, 0), "claimed_threshold": F("0.75")}, False, "swapped", 0),
+        ({"costs": (0, 80, 320, 0), "claimed_threshold": F("0.5")}, False, None, F("0.3")),
+        ({"costs": (0, 40, 160, 0), "p": [0.1, 0.25, 0.6], "claimed_expected_cost": F(62)}, True, None, 0),
+        ({"costs": (0, 40, 160, 0), "p": [0.1, 0.25, 0.6], "claimed_expected_cost": F(152)}, False, "upside_down", 0),
+        (VOUCHER | {"claimed_ev": F("140.45")}, True, None, 0),
+        (VOUCHER | {"claimed_ev": F("139.85")}, False, "rounded_rates", 0),
+        (VOUCHER | {"claimed_ev": F("138.85")}, False, "rounded_rates", -1),
+    ],
+)
+def test_claims(inputs, agrees, cause, unexplained):
+    (claim,) = conclude(study(**inputs)).claims
+    assert (claim.agrees, claim.cause, claim.unexplained) == (agrees, cause, unexplained)
+
+
+def test_the_bridge_takes_volume_then_mix_then_costs():
+    before = analysis((0, 40, 160, 0), [0.1, 0.6]).as_past("2027-01")
+    bridge = conclude(study((0, 50, 160, 0), [0.1, 0.25, 0.6]), "2027-02", [before]).bridge
+    assert (bridge.start, bridge.volume, bridge.mix, bridge.costs, bridge.end) == (32, 16, 14, F("11.5"), F("73.5"))
+    assert bridge.changed_costs == [(1, 40, 50)]
+
+
+@given(*[st.lists(st.floats(0, 1), min_size=1, max_size=9)] * 2, st.integers(1, 99))
+def test_the_bridge_sums_exactly(old, new, cost):
+    before = analysis((0, 40, 160, 0), old).as_past("2027-01")
+    bridge = conclude(study((3, cost, 160, 0), new), "2027-02", [before]).bridge
+    assert bridge.start + bridge.volume + bridge.mix + bridge.costs == bridge.end
+
+
+@given(st.lists(st.integers(0, 3), min_size=1, max_size=30))
+def test_isotonic_fit_equals_the_max_min_formula(events):
+    size = len(events)
+    wanted = [
+        max(min(np.mean(events[i : j + 1]) / 3 for j in range(k, size)) for i in range(k + 1)) for k in range(size)
+    ]
+    assert isotonic(np.array(events, float), np.full(size, 3.0)).tolist() == pytest.approx(wanted)

@@ -1,0 +1,45 @@
+from fractions import Fraction as F
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from reportgen.render.formats import Show, places_to_separate, rounded
+
+
+@pytest.mark.parametrize(
+    ("show", "number", "text"),
+    [
+        (Show(), 2.675, "2.68"),
+        (Show(), -2.665, "−2.67"),
+        (Show(), 0.1 + 0.2 + 1.705, "2.01"),
+        (Show(), -1e-9, "0"),
+        (Show(None, "INR"), F(1545, 11), "INR 140.45"),
+        (Show("en_IN", "₹"), 1234567, "₹12,34,567"),
+        (Show("de_DE", "€"), -1200.5, "−1.200,50 €"),
+        (Show("en_GB", "£"), -5, "−£5"),
+    ],
+)
+def test_money_rounds_half_away_from_zero_in_the_locale(show, number, text):
+    assert show.money(number).replace("\u00a0", " ") == text
+
+
+def test_a_threshold_gains_digits_until_the_cases_beside_it_are_on_their_own_sides():
+    assert Show().threshold(F(9, 28), np.array([0.1, 0.5])) == "32.1%"
+    assert Show().threshold(F(9, 28), np.array([0.3214, 0.5])) == "32.143%"
+    assert Show().threshold(F(9, 28), np.array([0.3214, 0.321428571428571])) == "32.142857%"
+    assert Show().threshold(F(1, 10**7)) == "0.00001%"
+
+
+@given(st.fractions(0, 1, max_denominator=500), st.lists(st.integers(-300, 300), min_size=1, max_size=5), st.booleans())
+def test_no_case_seems_to_be_on_the_wrong_side(threshold, offsets, acts_below):
+    cases = [F(min(max(round(threshold * 10**6) + offset, 0), 10**6), 10**6) for offset in offsets]
+    places = places_to_separate(threshold, np.array(cases, float), acts_below)
+    sign, shown = -1 if acts_below else 1, F(rounded(threshold, places))
+    for p in cases:
+        assert (
+            (sign * p >= sign * threshold)
+            == (sign * p >= sign * shown)
+            == (sign * F(rounded(p, places)) >= sign * shown)
+        )

@@ -1,0 +1,119 @@
+"""The formulas of results.xlsx, recalculated from nothing in LibreOffice, against the engine."""
+
+import io
+
+import openpyxl
+import pytest
+from reports import built, needs_libreoffice, sheet_rows, summary, through_libreoffice
+from workbooks import CASES, costs, counts, settings, workbook
+
+from reportgen.model.job import Changes
+from reportgen.render.workbook import decisions_sheet
+
+TIES = [0.18, 0.35, 0.11, 0.22, 9 / 28, 0.321428571428571, 0.3214, 0.3043478260869565, 0.1799999999, 0, 1]
+MATRICES = [(0, 90, 410, 0), (0, 350, 650, 0), (0, 1.1, 8.9, 0), (0, 2.2, 7.8, 0), (20, 90, 210, 0), (40, 150, 360, 10)]
+MATRICES += [(880, -120, 0, 0), (50, 30, 20, 0), (15, 15, 400, 25)]
+INPUTS = {
+    "ties": workbook(
+        Costs=[
+            ["Scenario", "TP cost", "FP cost", "FN cost", "TN cost"],
+            *([f"S{k}", *each] for k, each in enumerate(MATRICES)),
+        ],
+        Cases=[
+            ["Case ID", "Probability", "Outcome"],
+            *([f"C{k}", p, ["Yes", "No", None][k % 3]] for k, p in enumerate(TIES)),
+        ],
+    ),
+    "edges": workbook(
+        Costs=[
+            ["Action", "Cost if event", "Cost if no event"],
+            ["=Reject*", 0, 0],
+            ["Check <it>", 0.24, -0.45],
+            ["Approve", 0.4, -0.5],
+        ],
+        Cases=[
+            ["Case ID", "Probability (%)"],
+            *([f"C{k}", 100 * p] for k, p in enumerate([0, 5 / 21, 0.5, 15 / 23, 1])),
+        ],
+    ),
+    "population": workbook(Costs=costs(), Counts=counts(), Settings=settings(Population_base_rate=0.1)),
+    **{
+        name: name
+        for name in ("german_credit", "voucher", "segments", "costs_by_case", "base_rates", "worked_examples")
+    },
+}
+CHANGED = ("ties", "german_credit", "voucher", "segments", "costs_by_case")
+
+
+def without_saved_values(data, new_cost=None):
+    book = openpyxl.load_workbook(io.BytesIO(data))
+    if new_cost is not None:
+        book["Costs"]["E5"] = new_cost
+    book.save(stripped := io.BytesIO())
+    return stripped.getvalue()
+
+
+@pytest.fixture(scope="module")
+def reported():
+    return {name: built(data, ["xlsx"]).files["results.xlsx"] for name, data in INPUTS.items()}
+
+
+@pytest.fixture(scope="module")
+def recalculated(reported, tmp_path_factory):
+    stripped = {name: without_saved_values(data) for name, data in reported.items()}
+    assert summary(stripped["german_credit"])["Expected cost"] is None
+    stripped |= {f"{name} changed": without_saved_values(reported[name], 3) for name in CHANGED}
+    return through_libreoffice(stripped, tmp_path_factory.mktemp("recalculated"))
+
+
+def near(cells):
+    return [cell if isinstance(cell, str) else pytest.approx(cell, rel=1e-9, abs=1e-9) for cell in cells]
+
+
+def live_figures(data):
+    rows = sheet_rows(data, "Summary")[4:]
+    labels = [row[0] for row in rows]
+    rows = rows[: labels.index("As reported (values)")] if "As reported (values)" in labels else rows
+    names = openpyxl.load_workbook(io.BytesIO(data), read_only=True).sheetnames
+    rows += [row for name in ("Rules", "Decisions") if name in names for row in sheet_rows(data, name)]
+    return [cell for row in rows for cell in row if cell not in (None, "")]
+
+
+@needs_libreoffice
+@pytest.mark.parametrize("name", INPUTS)
+def test_formulas_give_the_engines_figures(name, reported, recalculated):
+    assert live_figures(recalculated[name]) == near(live_figures(reported[name]))
+    assert not (sheet_rows(recalculated[name], "Summary")[2][0] or "").strip()
+
+
+@needs_libreoffice
+@pytest.mark.parametrize("name", CHANGED)
+def test_a_changed_cost_flows_through(name, reported, recalculated):
+    typed = "-3" if name == "voucher" else "3"
+    engine = built(INPUTS[name], ["xlsx"], changes=Changes({"0.0.1": typed})).files["results.xlsx"]
+    assert live_figures(engine) != live_figures(reported[name])
+    assert live_figures(recalculated[f"{name} changed"]) == near(live_figures(engine))
+    assert "A cost has been changed" in sheet_rows(recalculated[f"{name} changed"], "Summary")[2][0]
+
+
+def test_past_the_row_limit_cells_hold_values_and_the_sheet_says_so(monkeypatch):
+    monkeypatch.setattr(decisions_sheet, "LIVE_ROWS", 2)
+    data = built(workbook(Costs=costs(), Cases=CASES), ["xlsx"]).files["results.xlsx"]
+    heading, *rows = openpyxl.load_workbook(io.BytesIO(data))["Decisions"].values
+    assert "values, not formulas, because there are more than 2 cases" in heading[-1]
+    assert [row[heading.index("Expected cost")] for row in rows] == [16, 30, 16]
+    assert summary(data)["Follows the Costs sheet"].startswith("Totals are values")
+
+
+def test_a_capacity_gives_a_ranked_work_list():
+    data = built("capacity", ["xlsx"]).files["results.xlsx"]
+    _, *work = sheet_rows(data, "Work list")
+    assert [row[0] for row in work] == list(range(1, 101))
+    assert [row[-1] for row in work] == sorted((row[-1] for row in work), reverse=True)
+    assert "no formula ranks cases" in sheet_rows(data, "Decisions")[0][-1]
+
+
+def test_the_summary_has_a_native_chart_and_the_decisions_have_filters(reported):
+    book = openpyxl.load_workbook(io.BytesIO(reported["german_credit"]))
+    assert len(book["Summary"]._charts) == 1
+    assert (book["Decisions"].freeze_panes, book["Decisions"].auto_filter.ref) == ("B2", "A1:J1001")

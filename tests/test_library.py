@@ -1,0 +1,79 @@
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import pytest
+from workbooks import CASES, costs, workbook
+
+from reportgen import Actions, CostMatrix, Refused, analyse, decide
+
+MATRIX = CostMatrix(fp=40, fn=160)
+
+
+def test_a_series_keeps_its_index():
+    decided = decide(MATRIX, pd.Series([0.1, 0.2], index=["a", "b"]))
+    assert decided.loc["b"].to_dict() == {
+        "probability": 0.2, "cost_if_positive": 32, "cost_if_negative": 32, "decision": "positive", "expected_cost": 32,
+    }  # fmt: skip
+
+
+def test_32_bit_scores_keep_their_ties():
+    assert decide(CostMatrix(fp=350, fn=650), pd.Series([0.35], dtype=np.float32))["decision"][0] == "positive"
+
+
+def test_costs_by_case_under_a_capacity():
+    cases = pd.DataFrame({"p": [0.9, 0.2, 0.001], "amount": [10, 1000, 10]})
+    decided = decide(CostMatrix(tp=1, fp=1, fn="amount"), cases, probability="p", capacity=1)
+    assert decided["decision"].tolist() == ["negative", "positive", "negative"]
+    assert decided["rank"].tolist() == [2, 1, pd.NA]
+
+
+def test_segments_actions_and_base_rates():
+    cases = pd.DataFrame({"probability": [0.3, 0.3], "segment": ["low", "high"]})
+    assert decide({"high": MATRIX, "low": CostMatrix(fp=1, fn=1)}, cases)["decision"].tolist() == [
+        "negative",
+        "positive",
+    ]
+    actions = Actions({"Reject": (0, 0), "Review": (0.24, -0.45), "Approve": (0.4, -0.5)})
+    assert decide(actions, pd.Series([0.1, 0.5, 0.9]))["decision"].tolist() == ["Approve", "Review", "Reject"]
+    assert decide(MATRIX, pd.Series([0.8]), base_rates=(0.5, 0.1))["corrected_probability"][0] == pytest.approx(4 / 13)
+
+
+def test_no_cases_give_no_rows():
+    assert len(decide(MATRIX, pd.Series([], dtype=float), capacity=3)) == 0
+
+
+@pytest.mark.parametrize(
+    ("call", "said"),
+    [
+        (lambda: decide(MATRIX, pd.Series([0.1, 1.7])), "Row 1 has 1.7"),
+        (lambda: decide(MATRIX, pd.Series([0.1, None])), "Row 1 of 'probability'"),
+        (lambda: decide(MATRIX, pd.DataFrame({"p": [0.1]})), "one column 'probability'"),
+        (lambda: decide(CostMatrix(fp=float("nan"), fn=1), pd.Series([0.1])), "finite"),
+        (lambda: decide(MATRIX, pd.Series([0.1]), capacity=-1), "capacity must be"),
+        (lambda: decide(MATRIX, pd.Series([0.1]), base_rates=(0.5, 1)), "base rate"),
+        (
+            lambda: decide({"a": MATRIX}, pd.DataFrame({"probability": [0.1], "segment": ["b"]})),
+            "'b', which has no costs",
+        ),
+        (lambda: decide(Actions(dict.fromkeys("abc", (1, 2))), pd.Series([0.1]), capacity=1), "cannot be combined"),
+    ],
+)
+def test_bad_input_is_named(call, said):
+    with pytest.raises(ValueError, match=said):
+        call()
+
+
+def test_a_workbook_gives_its_analyses(tmp_path):
+    (path := tmp_path / "study.xlsx").write_bytes(workbook(Costs=costs(), Cases=CASES))
+    results = analyse(path)
+    assert (results.lead.threshold, results.lead.decisions.total) == (Fraction(1, 5), 62)
+    assert results.decisions().loc[3, ["id", "decision"]].tolist() == ["B", "Act"]
+    assert analyse(path, capacity=1).lead.kind == "capacity"
+
+
+def test_a_bad_workbook_raises_with_its_findings(tmp_path):
+    (path := tmp_path / "bad.xlsx").write_bytes(workbook(Costs=costs(), Cases=[*CASES, ["D", 1.7, 0]]))
+    with pytest.raises(Refused, match=r"Cases!B5 holds 1\.7") as refusal:
+        analyse(path)
+    assert refusal.value.findings[0].place.cell == "B5"
