@@ -1,5 +1,6 @@
 """Jobs in worker processes on this machine."""
 
+import gc
 import multiprocessing
 import os
 import sys
@@ -7,6 +8,7 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
+from itertools import count
 from queue import LifoQueue
 from typing import Self
 
@@ -17,6 +19,8 @@ from reportgen.batch.executor import TIME_LIMIT, Fault, Value, Width, guarded
 from reportgen.model.job import Job
 
 CONSTS.sleep_unit = 0.02  # Closing a pool waits for one such poll.
+_MEMOS_PER_WORKER = 40  # Printing never gives back some of its memory, so a worker is then replaced.
+_jobs_begun = count()
 
 
 @dataclass
@@ -25,16 +29,14 @@ class _Worker:
 
     pool: ProcessPool | None = None
     is_spoilt: bool = False
+    memos: int = 0
 
-    def ready(self) -> ProcessPool:
-        if self.pool and not self.is_spoilt and self.pool.active:
-            return self.pool
-        self.stop()
-        # A fork starts at once, but is safe only where there are no threads, polars's own included.
-        may_fork = sys.platform == "linux" and threading.active_count() == 1 and "polars" not in sys.modules
-        context = multiprocessing.get_context("fork" if may_fork else "spawn")
-        self.pool, self.is_spoilt = ProcessPool(1, initializer=_end_with_parent, context=context), False
-        return self.pool
+    def start(self, function: Callable[[Job], Value], job: Job, time_limit: float) -> Future[Value | Fault]:
+        if not self.pool or self.is_spoilt or self.memos >= _MEMOS_PER_WORKER or not self.pool.active:
+            self.stop()
+            self.pool, self.is_spoilt, self.memos = _new_pool(), False, 0
+        self.memos += "pdf" in job.outputs
+        return self.pool.schedule(_work, (function, job), timeout=time_limit)
 
     def stop(self) -> None:
         if self.pool:
@@ -76,7 +78,7 @@ class Processes:
 
         future: Future[Value | Fault]
         try:
-            future = worker.ready().schedule(guarded, (function, job), timeout=time_limit or self.time_limit)
+            future = worker.start(function, job, time_limit or self.time_limit)
         except (OSError, RuntimeError) as error:  # No process could be started.
             future = Future()
             future.set_exception(error)
@@ -94,12 +96,28 @@ class Processes:
         self.close()
 
 
+def _new_pool() -> ProcessPool:
+    # A fork starts at once, but is safe only where there are no threads, polars's own included.
+    may_fork = sys.platform == "linux" and threading.active_count() == 1 and "polars" not in sys.modules
+    context = multiprocessing.get_context("fork" if may_fork else "spawn")
+    return ProcessPool(1, initializer=_prepare_worker, context=context)
+
+
+def _work(function: Callable[[Job], Value], job: Job) -> Value | Fault:
+    if earlier_jobs := next(_jobs_begun):
+        gc.collect()
+        if earlier_jobs == 1:
+            gc.freeze()  # The libraries that the first job loaded need never be searched again.
+    return guarded(function, job)
+
+
+def _prepare_worker() -> None:
+    gc.set_threshold(50_000)  # Imports and page layout make many objects and little garbage.
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
 def _end_with_parent() -> None:
     """A busy worker would outlive a killed run, with nobody left to enforce its time limit."""
-
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

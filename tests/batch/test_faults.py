@@ -25,7 +25,7 @@ from batch.support import (
     wait_until,
 )
 
-from reportgen.batch import Options, Processes, job_for, list_reports, machine, result_of, store
+from reportgen.batch import Options, Processes, job_for, list_reports, machine, processes, result_of, store
 from reportgen.batch.executor import each_result
 
 pytestmark = pytest.mark.usefixtures("fixed_date")
@@ -192,6 +192,14 @@ def test_a_worker_stays_warm_and_is_replaced_if_it_dies_idle(inbox):
         third = result_of(executor.submit(process_id, job))
     assert first == second != third
     assert isinstance(third, int)
+
+
+def test_a_worker_is_replaced_after_many_memos(inbox, monkeypatch):
+    monkeypatch.setattr(processes, "_MEMOS_PER_WORKER", 2)
+    job = job_for(put(inbox / "a.xlsx"), Options())
+    with Processes(1) as executor:
+        first, second, third, fourth = (result_of(executor.submit(process_id, job)) for _ in range(4))
+    assert first == second != third == fourth
 
 
 def test_jobs_are_drawn_only_as_workers_come_free(inbox):
