@@ -17,6 +17,10 @@ def is_none(value: str | None) -> bool:
     return normalise(value or "") == "none"
 
 
+def is_whole_sheet(area: Place) -> bool:
+    return area == Place(area.sheet, *_WHOLE_SHEET)
+
+
 @dataclass
 class Context:
     sheets: list[Sheet]

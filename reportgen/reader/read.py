@@ -9,6 +9,7 @@ from reportgen.model.study import Cases, Ints, Scenario, Study
 from reportgen.reader import settings as settings_reader
 from reportgen.reader.cases import outcomes, roles
 from reportgen.reader.cases.probabilities import ProbabilityReader
+from reportgen.reader.cases.search import unheaded_probabilities
 from reportgen.reader.cases.table import CaseTable, find_cases
 from reportgen.reader.combinations import check_combinations
 from reportgen.reader.context import Context
@@ -79,7 +80,8 @@ def _read_tables(table: CaseTable | None, context: Context) -> Study:
             outcome_columns = outcomes.candidates(table, [*scored, sides.event])
         known = outcomes.read_outcomes(table, outcome_columns, reader.witnesses)
         ids = roles.read_ids(table)
-        roles.check_repeats(table, ids, scenario_of)
+        if ids is not None:
+            roles.check_repeats(table, ids, scenario_of)
         source_rows = table.header.sheet.rows[table.body.rows]
         cases = Cases(tuple(models), known, source_rows, ids, tuple(table.columns.values()), scenario_of)
         context.tables.append(table.reading())
@@ -108,6 +110,10 @@ def _scenarios(
 def _note_unread(study: Study, context: Context) -> None:
     """A large table that was passed over may have been meant as the cases."""
     for sheet in context.sheets:
+        is_rule_only = not (study.cases or study.counts or context.settings.cases_range)
+        if is_rule_only and not sheet.markup.hidden and (place := unheaded_probabilities(sheet)):
+            message = f"{place} looks like probabilities, but has no heading. If they are, head them Probability."
+            context.problems.ask("no_headings", place, message, "cases_range", ["none"])
         rows = int((sheet.is_value & ~sheet.claimed).any(axis=1).sum())
         if rows >= _ROWS_OF_A_LARGE_TABLE:
             message = f'The sheet "{sheet.name}" has {rows:,} rows of numbers that were not used.'

@@ -7,10 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.model.study import Ints, Matrix, Scenario
-from reportgen.reader.cases.roles import group_of_each, grouping_column
+from reportgen.reader.cases.roles import group_of_each, grouping_column, names_in_columns
 from reportgen.reader.cases.table import CaseTable
 from reportgen.reader.context import Context
 from reportgen.reader.tables.entry import Key
+from reportgen.reader.vocabulary import normalise
 
 ONLY_SCENARIO = "Base"
 
@@ -23,6 +24,7 @@ def arrange(
     depth = min(map(len, keys))
     if not table or not depth:
         return plain, None
+    keys = _as_the_cases_name_them(keys, table)
     # Of `Scenario | Segment | …`, the segment is the likelier to be a column of the cases.
     levels = sorted(range(depth), key=lambda level: keys[0][level].role != "segment")
     found = ((level, grouping_column(table, [each[level] for each in keys])) for level in levels)
@@ -46,3 +48,18 @@ def arrange(
         segment_of = group_of_each(table, column, [matrix.name for matrix in members], "segment")
         scenarios.append(Scenario(name, tuple(members), segment_of.astype(np.int32)))
     return scenarios, None
+
+
+def _as_the_cases_name_them(keys: Sequence[tuple[Key, ...]], table: CaseTable) -> Sequence[tuple[Key, ...]]:
+    """`Retail cost (£)` is the segment `Retail`, if a column of the cases has such a name for every matrix."""
+    if any(len(own) != 1 or own[0].role == "scenario" for own in keys) or len(keys) < 2:
+        return keys
+    labels = [f" {normalise(own[0].name)} " for own in keys]
+    if all(table.context.words.has(label, "scenario_name") for label in labels):
+        return keys
+    for values in names_in_columns(table).values():
+        named = [[value for value in values if len(value) > 1 and f" {value} " in label] for label in labels]
+        if all(len(each) == 1 for each in named) and len({each[0] for each in named}) == len(keys):
+            is_exact = all(f" {each[0]} " == label for each, label in zip(named, labels, strict=True))
+            return keys if is_exact else [(Key(each[0].capitalize()),) for each in named]
+    return keys

@@ -68,6 +68,18 @@ class Vocabulary:
     def is_just(self, text: str, concept: str) -> bool:
         return bool(self.pattern(concept).fullmatch(normalise(text)))
 
+    def starts_with(self, text: str, *concepts: str) -> bool:
+        return any(self.pattern(concept).match(normalise(text)) for concept in concepts)
+
+    def says_percent(self, text: str) -> bool:
+        """`Risk (%)` does, but `Top 10% score` does not."""
+        return self.has(re.sub(r"\d ?%", "", text), "percent") or bool(re.search(r"\b0\s*(-|–|to)\s*100\b", text))
+
+    def sieve(self, *concepts: str) -> str:
+        """A pattern for whole columns of raw text. It lets through at least every label that has these concepts."""
+        firsts = {phrase.split()[0].strip("*") for concept in concepts for phrase in self._phrases[concept] if phrase}
+        return "(?i)" + "|".join(re.sub("[aeiou]", lambda vowel: f"[{vowel[0]}à-ü]", each) for each in sorted(firsts))
+
     def without(self, text: str, *concepts: str) -> str:
         words = normalise(text)
         for concept in concepts:

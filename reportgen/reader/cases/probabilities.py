@@ -1,6 +1,5 @@
 """The probability of the event, from columns that may be percentages, or be of the opposite class."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
@@ -9,8 +8,9 @@ import numpy as np
 
 from reportgen.model.column import Kind
 from reportgen.model.study import Floats, Scores, complement
-from reportgen.reader.cases.header import Sureness
-from reportgen.reader.cases.outcomes import binary, looks_binary
+from reportgen.reader.cases.binary import binary
+from reportgen.reader.cases.outcomes import looks_binary
+from reportgen.reader.cases.sureness import Sureness
 from reportgen.reader.cases.table import CaseTable
 from reportgen.reader.cases.values import numbers, parse, sampled_values
 from reportgen.reader.problems import listing, quote
@@ -20,9 +20,6 @@ from reportgen.reader.vocabulary import normalise
 
 _ROUNDING = 0.0101
 _SAMPLE = 300
-_PERCENT_HEADING = re.compile(
-    r"(?i)(?<!\d)(?<!\d )%|\b(pct|percent\w*|prozent|pourcentage|porcentaje|0\s*(-|–|to)\s*100)\b|_pct"
-)
 
 
 class ProbabilityReader:
@@ -56,20 +53,28 @@ class ProbabilityReader:
             if not table.header.named(name):
                 message = f"The setting Probability column names {quote(name)}, which is no column of the cases."
                 table.ask("bad_setting", message, "probability_column", table.free)
-        models = []
+        models: list[Scores] = []
         names = [table.heading(index) for index in columns]
         for index, name in zip(columns, names, strict=True):
             table.roles[index] = "probability"
             p = self._of_the_event(index, self._scaled(index))
+            if any(self._is_shown_again(name, p, model) for model in models):
+                table.roles[index] = "the same probability again, not used"
+                continue
             unique_name = name if name and names.count(name) == 1 else f"{name} ({table.header.letter(index)})".strip()
             models.append(Scores(unique_name, p, table.columns[index].place))
         return models
+
+    def _is_shown_again(self, name: str, p: Floats, model: Scores) -> bool:
+        """`Probability (%)` beside `Probability`."""
+        same_name = self.words.subject(name) == self.words.subject(model.name)
+        return same_name and self.words.has(f"{name} {model.name}", "percent") and np.allclose(p, model.p, 0, 0.0051)
 
     def _with_partners(self, columns: list[int]) -> list[int]:
         """The two classes of one export may be headed unevenly."""
         if self.table.sureness != Sureness.PLAIN:
             return columns
-        others = [index for index, each in self.table.header.sureness.items() if each == Sureness.SCORE]
+        others = [index for index, each in self.table.rated.items() if each == Sureness.SCORE]
         return sorted(columns + [other for other in others if any(self._add_to_one(other, each) for each in columns)])
 
     def _add_to_one(self, *columns: int) -> bool:
@@ -110,7 +115,7 @@ class ProbabilityReader:
         parsed = numbers(table, index, "a probability", are_probabilities=True)
         values, scale = parsed.values, self.context.settings.probability_scale
         shows_percent = "%" in (column.number_format or "") and not is_percent_format(column.number_format)
-        says_percent = bool(_PERCENT_HEADING.search(column.heading)) or shows_percent
+        says_percent = self.words.says_percent(column.heading) or shows_percent
         bare = ~parsed.typed_as_percent & ~np.isnan(values)
         if says_percent or scale == "percent":
             bare &= ~(table.header.sheet.percent_cells(index)[table.body.rows] & (column.kinds == Kind.NUMBER))

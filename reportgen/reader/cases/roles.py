@@ -15,39 +15,20 @@ from reportgen.reader.problems import SHOWN_PLACES, listing, quote
 from reportgen.reader.sheet import is_percent_format
 from reportgen.reader.tables.amounts import LARGEST_AMOUNT
 from reportgen.reader.tables.anchors import anchor_of
-from reportgen.reader.tables.entry import Key
+from reportgen.reader.tables.entry import Key, Slot
 from reportgen.reader.tables.marks import MONEY, currency_in, mark_of, scale_in
-from reportgen.reader.vocabulary import normalise
+from reportgen.reader.vocabulary import Vocabulary, normalise
 
+_ID_SAMPLE = 30
 _COST_SETTINGS = ("tp_cost_column", "fp_cost_column", "fn_cost_column", "tn_cost_column")
 
 
 def read_ids(table: CaseTable) -> Column | None:
     """Ids reach the memo, so a column of names or addresses is never taken for them."""
-    words = table.context.words
-
-    def claim(index: int) -> int:
-        heading, values = table.heading(index), sampled_values(table.columns[index], 30)
-        is_named = words.has(heading, "id") and not words.has(heading, "count")
-        are_codes = all(re.fullmatch(r"\S*\d\S*|[^\W\d]+ \d+", value) and "@" not in value for value in values)
-        is_whole = not any(re.fullmatch(r"-?\d*\.\d+", value) for value in values)
-        varies = 2 * len(values) > min(30, len(table.body.rows)) and table.columns[index].kinds[0] != Kind.DATE
-        if words.has(heading, "personal") or mark_of(heading, words) or not (varies and is_whole):
-            return 0
-        if is_named and (are_codes or not any(" " in value or "@" in value for value in values)):
-            return 2
-        return int(
-            are_codes
-            and (
-                index in table.header.columns[:1]
-                or table.columns[index].kinds[0] == Kind.TEXT
-                and index in table.header.columns[:2]
-            )
-        )
-
     chosen = table.chosen_by("id_column")
     if chosen is None:
-        chosen = [index for index in [max(table.free, key=claim, default=None)] if index is not None and claim(index)]
+        claims = {index: claim for index in table.free if (claim := _claim_to_be_ids(table, index))}
+        chosen = sorted(claims, key=lambda index: -claims[index])
     if not chosen:
         _refuse_grouped_rows(table)
         return None
@@ -55,16 +36,34 @@ def read_ids(table: CaseTable) -> Column | None:
     return table.columns[chosen[0]]
 
 
+def _claim_to_be_ids(table: CaseTable, index: int) -> int:
+    """2 for a column headed as ids, 1 for codes among the first columns."""
+    words, column = table.context.words, table.columns[index]
+    values = sampled_values(column, _ID_SAMPLE)
+    varies = 2 * len(values) > min(_ID_SAMPLE, len(table.body.rows))
+    are_measures = column.kinds[0] == Kind.DATE or any(re.fullmatch(r"-?\d*\.\d+", value) for value in values)
+    is_personal = words.has(column.heading, "personal") or any("@" in value for value in values)
+    if not varies or are_measures or is_personal or mark_of(column.heading, words):
+        return 0
+    are_codes = all(re.fullmatch(r"\S*\d\S*|[^\W\d]+ \d+", value) for value in values)
+    if words.has(column.heading, "id") and (are_codes or not any(" " in value for value in values)):
+        return 2
+    first_columns = table.header.columns[: 2 if column.kinds[0] == Kind.TEXT else 1]
+    return int(are_codes and index in first_columns)
+
+
 def _refuse_grouped_rows(table: CaseTable) -> None:
     for index in table.free:
-        if table.context.words.is_just(table.heading(index), "weight") and table.columns[index].numbers.max() > 1:
-            message = f"{quote(table.heading(index))} suggests that each row stands for several cases, but a row is one case here."
-            table.ask("grouped_rows", message + " Give each case a row.", "ignore_columns", [index])
+        column = table.columns[index]
+        if table.context.words.is_just(column.heading, "weight") and column.numbers.max() > 1:
+            message = (
+                f"{quote(column.heading)} suggests that each row stands for several cases, "
+                "but a row is one case here. Give each case a row."
+            )
+            table.ask("grouped_rows", message, "ignore_columns", [index])
 
 
-def check_repeats(table: CaseTable, ids: Column | None, scenario_of: Ints | None) -> None:
-    if ids is None:
-        return
+def check_repeats(table: CaseTable, ids: Column, scenario_of: Ints | None) -> None:
     frame = pl.DataFrame(
         {"text": ids.texts, "number": ids.numbers, "scenario": scenario_of if scenario_of is not None else 0}
     )
@@ -72,7 +71,7 @@ def check_repeats(table: CaseTable, ids: Column | None, scenario_of: Ints | None
     if not len(repeats):
         return
     index = next(index for index, column in table.columns.items() if column is ids)
-    if table.body.restarts and 3 * len(repeats) >= len(ids.kinds) and not table.context.settings.cases_range:
+    if table.body.restarts and 3 * len(repeats) >= len(ids.kinds) and not table.header.is_bounded:
         edges = [table.header.rows[0], *table.body.restarts, table.body.last_row + 1]
         sheet, columns = table.header.sheet, table.header.columns
         parts = [str(sheet.place(top, columns[0]) | sheet.place(end - 1, columns[-1])) for top, end in pairwise(edges)]
@@ -95,22 +94,24 @@ def cost_columns(table: CaseTable) -> dict[int, CaseAmounts]:
     """Columns headed like `FN cost`, or named by a setting, by position in TP, FP, FN, TN."""
     words, found = table.context.words, {}
     default = "benefit" if table.context.settings.amounts == "benefits" else "cost"
-    anchors = {index: anchor_of(table.heading(index), words) for index in table.free if index not in table.scored}
+    slots = {index: _outcome_priced(table.heading(index), words) for index in table.free if index not in table.scored}
     for position, key in enumerate(_COST_SETTINGS):
         columns = table.chosen_by(key)
         if columns is None:
-            columns = [
-                index
-                for index, anchor in anchors.items()
-                if anchor and anchor.slot == position and not anchor.is_derived
-                and (mark_of(anchor.label, words) in MONEY or (anchor.is_textbook and currency_in(anchor.label)))
-            ]  # fmt: skip
+            columns = [index for index, slot in slots.items() if slot == position]
         if len(columns) > 1:
             table.ask("conflicting_costs", f"Several columns give the {OUTCOME_NAMES[position]} cost.", key, columns)
         if columns:
             is_benefit = (mark_of(table.heading(columns[0]), words) or default) == "benefit"
             found[position] = case_amounts(table, columns[0], is_benefit, f"{OUTCOME_NAMES[position]} ")
     return found
+
+
+def _outcome_priced(heading: str, words: Vocabulary) -> Slot | None:
+    if not (anchor := anchor_of(heading, words)) or anchor.is_derived:
+        return None
+    is_money = mark_of(heading, words) in MONEY or (anchor.is_textbook and currency_in(heading))
+    return anchor.slot if is_money else None
 
 
 def case_amounts(table: CaseTable, index: int, is_benefit: bool, what: str = "") -> CaseAmounts:
@@ -147,25 +148,25 @@ def grouping_column(table: CaseTable, keys: Sequence[Key]) -> int | None:
     words, key = table.context.words, keys[0]
     wanted = {normalise(each.name) for each in keys}
     values = names_in_columns(table)
+    is_outcome_list = words.only(key.heading, "outcome")
+
+    # Scenarios called Low and High have nothing to do with a risk band that is Low or High.
+    sound_like_scenarios = not key.role and all(words.has(each.name, "scenario_name") for each in keys)
+    values_may_tell = key.role != "scenario" and not sound_like_scenarios and not all(map(str.isdigit, wanted))
 
     def claim(index: int) -> int:
         heading, shared = table.heading(index), len(values[index] & wanted)
-        is_headed = (key.heading and normalise(heading) == normalise(key.heading)) or (
-            key.role and words.only(heading, key.role)
-        )
-        is_headed = is_headed or words.only(heading, "scenario") or (shared and words.has(heading, "segment"))
-        if is_headed:
+        has_same_heading = bool(key.heading) and normalise(heading) == normalise(key.heading) and not is_outcome_list
+        has_same_role = any(words.only(heading, role) for role in (key.role, "scenario") if role)
+        if has_same_heading or has_same_role or (shared and words.has(heading, "segment")):
             return 2 + bool(shared)
-        # Scenarios called Low and High have nothing to do with a risk band that is Low or High.
-        are_scenarios = (
-            key.role == "scenario" or all(words.has(each.name, "scenario_name") for each in keys) and not key.role
-        )
-        return int(not are_scenarios and 2 * shared >= len(values[index]) > 0 and not all(map(str.isdigit, wanted)))
+        return int(values_may_tell and 2 * shared >= len(values[index]) > 0)
 
     claims = {index: claim(index) for index in values}
     best = [index for index, each in claims.items() if each == max(claims.values()) > 0]
     if len(best) > 1 or (not best and key.role == "segment"):
-        message = f"The costs differ by segment ({listing([each.name for each in keys])}). Which column of the cases says which?"
+        names = listing([each.name for each in keys])
+        message = f"The costs differ by segment ({names}). Which column of the cases says which?"
         table.ask("segment_unclear", message, "segment_column", best or table.free, "none")
     return best[0] if best else None
 
@@ -178,10 +179,10 @@ def group_of_each(table: CaseTable, index: int, groups: Sequence[str], what: str
     loosely = {normalise(name): position for position, name in enumerate(groups)}
     if len(loosely) < len(exactly):
         loosely = {}
-    group_of = np.array([exactly.get(name.casefold(), loosely.get(normalise(name), -1)) for name in names])[codes]
+    group_of: Ints = np.array([exactly.get(name.casefold(), loosely.get(normalise(name), -1)) for name in names])[codes]
     is_missing = ~table.filled(index) | (column.kinds >= Kind.ERROR)
     report_unusable(table, index, is_missing, f"a {what}")
     if len(bad := np.flatnonzero((group_of < 0) & ~is_missing)):
         complaint = f"holds {quote(column.text_at(bad[0]))}, a {what} that has no costs"
         table.reject(index, bad, f"unknown_{what}", complaint, f"Add its costs, or use {listing(groups, 'or')}.")
-    return group_of  # type: ignore[no-any-return]
+    return group_of

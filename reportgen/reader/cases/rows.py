@@ -1,29 +1,27 @@
 """Which rows under a header are cases, and why each of the others is not."""
 
-import math
 import re
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
-from reportgen.model.column import Kind
+from reportgen.model.place import Place
 from reportgen.model.settings import setting_key
 from reportgen.model.study import Ints, LeftOut, Mask
-from reportgen.reader.cases.header import Header, shape
+from reportgen.reader.cases.profile import Profile, Row
+from reportgen.reader.cases.totals import Totals
 from reportgen.reader.problems import SHOWN_PLACES, quote
 from reportgen.reader.tables.anchors import anchor_of
 from reportgen.reader.view import Cell
 from reportgen.reader.vocabulary import normalise
 
-BLANK, HEADING, TOTAL, NOTE, END = "blank", "repeated heading", "total or average", "note or title", "end"
-_SAMPLE = 200
-# A quick sieve for labels that the vocabulary should look at.
-_MAY_BE_SUMMARY = (
-    r"(?i)tota|sum|som|aver|avg|mean|medi|\bmin|\bmax|st.?d|count|gesamt|mittel|durch|anzahl|moyen|overall"
-)
+BLANK, HEADING, TOTAL, NOTE = "blank", "repeated heading", "total or average", "note or title"
+CASE, END = "case", "end"
+_LOOK_AHEAD = 12
+_LAST_GAPS = 50
+_FIGURES = ("threshold", "rate", "count", "cost", "benefit", "derived", "statistic", "total", "note", "probability")
 
 
 @dataclass(frozen=True)
@@ -37,174 +35,168 @@ class Body:
 class RowSorter:
     """Whole columns settle the ordinary rows at once, and only the odd ones are looked at singly."""
 
-    def __init__(self, header: Header, scored: Sequence[int]) -> None:
-        self.header, self.scored, self.view, self.words = header, scored, header.view, header.context.words
-        sheet = self.sheet = header.sheet
-        self.top = header.first_row
-        span = slice(self.top, None if header.last_row is None else header.last_row + 1)
-        self.filled = sheet.filled[span, header.columns] & ~sheet.claimed[span, header.columns]
-        self.count = self.filled.sum(axis=1, dtype=np.int32)
-        self.valued = sheet.is_value[span, scored].any(axis=1) & (self.count > 0)
-        sample = self.top + np.flatnonzero(self.valued)[:_SAMPLE]
-        sample = sample[: _first_gap(sample)] if len(sample) else np.array([self.top])
-        usual = sheet.filled[sample][:, header.columns].mean(axis=0) >= 0.6
-        self.full = self.filled[:, usual].all(axis=1)
-        self.width = int(usual.sum())
-        self.lead = header.columns[int(usual.argmax())]
-        shapes = Counter(shape(self.view[row, self.lead].text) for row in sample[:40].tolist())
-        self.shapes = set(list(shapes)[:1]) | {each for each, seen in shapes.items() if seen > 1}
-        self.coded = all("9" in each for each in self.shapes)
-        self.odd = self._odd_rows(span)
-
-    def _odd_rows(self, span: slice) -> Mask:
-        sheet, lead = self.sheet, self.lead
-        after_gap = np.append(False, self.count[:-1] == 0)
-        odd = ~sheet.filled[span, lead] | (self.count == 1) & (self.width > 1)
-        odd |= sheet.is_label[span, self.scored[0]] & (after_gap | (self.width == 1))
-        odd |= sheet.texts[self.scored[0]][span].eq_missing(self._raw_heading()).to_numpy()
-        texts = sheet.texts[lead][span]
-        wordy = texts.str.contains(r"^\D*$|\s") if self.coded else pl.Series(after_gap | ~self.full | ~self.valued)
-        odd |= (wordy | texts.str.contains(_MAY_BE_SUMMARY)).fill_null(False).to_numpy() & sheet.is_label[span, lead]
-        for column in self.header.columns[:3]:
-            odd |= ~self.full & sheet.texts[column][span].str.contains(_MAY_BE_SUMMARY).fill_null(False).to_numpy()
-        return odd & (self.count > 0)  # type: ignore[no-any-return]
-
-    def _raw_heading(self) -> str | None:
-        texts = self.sheet.texts[self.scored[0]]
-        return next((texts[row] for row in self.header.rows[::-1] if texts[row]), None)
+    def __init__(self, profile: Profile) -> None:
+        self.profile, self.header, self.words = profile, profile.header, profile.header.context.words
+        self.is_case = profile.count > 0
+        self.totals = Totals(profile)
+        self.occupied = np.flatnonzero(profile.count)
+        self.has_sections = False
+        self.headings = [
+            {column: normalise(self.header.view[row, column].text) for column in self.header.columns}
+            for row in self.header.rows
+        ]
 
     def body(self) -> Body:
-        is_case = self.count > 0
         reasons: dict[str, list[int]] = defaultdict(list)
-        end = len(is_case)
-        self.is_case = is_case
-        self.last_plain = int(np.flatnonzero(self.valued & ~self.odd).max(initial=-1))
-        for index in np.flatnonzero(self.odd).tolist():
-            reason = self._reason(index)
-            if reason == END:
+        end = len(self.is_case)
+        odd = self._odd_rows()
+        for index in np.flatnonzero(odd | np.append(False, odd[:-1] & self.is_case[1:])).tolist():
+            # An ordinary row is in doubt only where a note or a total stands between it and the cases.
+            if not odd[index] and (self.is_case[index - 1] or index < self._near_the_end):
+                continue
+            if (reason := self._reason(self.profile.row(index))) == END:
                 end = index
                 break
-            if reason:
-                is_case[index] = False
+            if reason != CASE:
+                self.is_case[index] = False
+                self.totals.leave_out(index)
                 reasons[reason].append(index)
-        rows = np.flatnonzero(is_case[:end])
+        rows = np.flatnonzero(self.is_case[:end])
         # Text after the last case and a gap belongs to whatever comes next.
         last = max([*rows[-1:].tolist(), *reasons[TOTAL], 0])
-        while last + 1 < end and self.count[last + 1]:
+        while last + 1 < end and self.profile.count[last + 1]:
             last += 1
-        true_rows = self.sheet.rows[self.top :]
-        blank = np.flatnonzero(self.count[: last + 1] == 0)
-        skipped = int(true_rows[last] - true_rows[0]) - last
-        left_out = [LeftOut(BLANK, len(blank) + skipped, tuple(true_rows[blank[:SHOWN_PLACES]].tolist()))]
+        top = self.header.first_row
+        restarts = tuple(top + index for index in reasons[HEADING])
+        return Body(top + rows, top + last, self._left_out(reasons, last), restarts)
+
+    def _left_out(self, reasons: Mapping[str, list[int]], last: int) -> tuple[LeftOut, ...]:
+        true_rows = self.header.sheet.rows[self.header.first_row :]
+        blank = np.flatnonzero(self.profile.count[: last + 1] == 0)
+        squeezed_out = int(true_rows[last] - true_rows[0]) - last
+        left_out = [LeftOut(BLANK, len(blank) + squeezed_out, tuple(true_rows[blank[:SHOWN_PLACES]].tolist()))]
         for reason, indexes in reasons.items():
             inside = [index for index in indexes if index <= last]
             left_out.append(LeftOut(reason, len(inside), tuple(true_rows[inside[:SHOWN_PLACES]].tolist())))
-        restarts = tuple(self.top + index for index in reasons[HEADING])
-        return Body(self.top + rows, self.top + last, tuple(each for each in left_out if each.count), restarts)
+        return tuple(each for each in left_out if each.count)
 
-    def _reason(self, index: int) -> str | None:
-        row, view = self.top + index, self.view
-        lead, score = view[row, self.lead], view[row, self.scored[0]]
-        if lead.text and shape(lead.text) in self.shapes and self.full[index] and score.is_value and self.coded:
-            return None
-        cells = [view[row, column] for column in self.header.columns if view[row, column]]
-        if any(all(normalise(cell.text) == normalise(view[top, cell.at[1]].text) for cell in cells) and cells[0].is_label
-               for top in self.header.rows):  # fmt: skip
-            return HEADING
-        if self._is_total(index, lead, score, cells):
+    @property
+    def _near_the_end(self) -> int:
+        return int(self.occupied[-_LAST_GAPS:][0])
+
+    def _odd_rows(self) -> Mask:
+        profile = self.profile
+        after_gap = np.append(False, profile.count[:-1] == 0) & self.is_case
+        # Of a table with a gap after every row, only the last gaps can be its end.
+        after_gap[np.flatnonzero(after_gap & profile.resembles)[:-_LAST_GAPS]] = False
+        unlike = ~profile.resembles & ~profile.has_code
+        # A long run of bad cells is reported as a whole.
+        unlike[1:-1] &= ~(profile.full[1:-1] & unlike[:-2] & profile.full[:-2] & profile.full[2:])
+        odd = after_gap | unlike | profile.repeats_heading | self.totals.suspects
+        odd[self.occupied[:1]] = odd[self.occupied[-_LOOK_AHEAD:]] = True
+        return np.logical_and(odd, self.is_case)
+
+    def _reason(self, row: Row) -> str:
+        if row.has_id and row.lead is not row.score and not self.totals.suspects[row.index]:
+            return CASE
+        if any(all(normalise(cell.text) == each[cell.at[1]] for cell in row.cells) for each in self.headings):
+            return HEADING if row.cells[0].is_label else CASE
+        if all(re.fullmatch(r"[-=_*~. ]{3,}", cell.text) for cell in row.cells):
+            return NOTE
+        follows_break = row.index > 0 and not self.is_case[row.index - 1]
+        if self.totals.is_total(row, follows_break):
             return TOTAL
-        after_gap = index > 0 and not self.count[index - 1]
-        like_a_case = bool(lead) and shape(lead.text) in self.shapes
-        if len(cells) == 1 and cells[0].is_label and cells[0] is not score or (self.width == 1 and score.is_label):
-            is_prose = len(cells[0].text.split()) > 3 or cells[0].text.endswith(":")
-            is_prose |= bool(self.words.pattern("note").match(normalise(cells[0].text)))
-            is_apart = after_gap and index > self.last_plain and not self.coded
-            is_lone_case = score.is_label or like_a_case or (self.coded and re.fullmatch(r"\S*\d\S*", cells[0].text))
-            return NOTE if is_prose or is_apart or not is_lone_case else None
-        if like_a_case and self.coded:
-            return None
-        follows_text = index > 0 and not self.is_case[index - 1]
-        if any(anchor_of(cell.text, self.words) for cell in cells[:2] if cell.is_label) and (
-            follows_text or index > self.last_plain
-        ):
+        if row.has_id:
+            return CASE
+        if len(row.cells) == 1 and row.cells[0].is_label:
+            return self._lone_text(row, follows_break)
+        return self._after_break(row) if follows_break else self._after_case(row)
+
+    def _lone_text(self, row: Row, follows_break: bool) -> str:
+        """A note, a section's title, or a case that has nothing but its name."""
+        (cell,) = row.cells
+        length, more_cases = len(cell.text.split()), self._cases_follow(row)
+        if ":" in cell.text or self.words.starts_with(cell.text, "note") or length > (6 if more_cases else 3):
+            return NOTE
+        if follows_break and not more_cases:
+            return NOTE
+        if cell is row.score:
+            return CASE
+        self.has_sections |= row.index == 0
+        is_title = self.profile.is_coded or self.has_sections or follows_break
+        return NOTE if is_title else CASE
+
+    def _after_case(self, row: Row) -> str:
+        if self._cases_follow(row):
+            return CASE
+        is_unlike = self.profile.is_coded or not self.profile.full[row.index]
+        is_figure = self._is_figure(row.lead, in_part=is_unlike and not self._holds_data(row))
+        is_foreign = is_figure or self._names_an_outcome(row)
+        return END if is_foreign or (is_unlike and self._heads_a_table(row)) else CASE
+
+    def _after_break(self, row: Row) -> str:
+        profile, more_cases = self.profile, self._cases_follow(row)
+        if self._names_an_outcome(row) and not more_cases:
             return END
-        if all(cell.is_label for cell in cells) and (
-            follows_text or len(cells) < self.width and index > self.last_plain
-        ):
-            heads_a_table = len(cells) > 1 and index + 1 < len(self.count) and self.valued[index + 1 : index + 3].any()
-            is_note = self.words.has(cells[0].text, "note") or cells[0].text.endswith(":")
-            return NOTE if is_note or (not heads_a_table and index < self.last_plain) else END
-        if (
-            index > self.last_plain
-            and lead.is_label
-            and (self.coded or not self.full[index] or self._is_a_figure(lead))
-        ):
-            if self._is_a_figure(lead) or (follows_text and not self.full[index]):
-                return END
-            if follows_text and self.width < 3:
-                message = f"{lead.place} holds {quote(lead.text)} below the cases. Is that row a case?"
-                above = self.header.place | self.sheet.place(row - 1, self.lead)
-                with_it = self.header.place | self.sheet.place(self.top + len(self.count) - 1, self.lead)
-                if self.header.last_row is None or not self.header.context.settings.cases_range.count("!"):  # type: ignore[union-attr]
-                    self.header.context.problems.ask(
-                        "row_unclear", lead.place, message, "cases_range", [str(above), str(with_it)]
-                    )
-                    return END
-        return None
+        if self._heads_a_table(row):
+            names_scores = any(self.words.has(cell.text, "probability", "score") for cell in row.cells)
+            return self._ask(row) if more_cases and not names_scores else END
+        if self._is_figure(row.lead, in_part=profile.is_coded or not profile.resembles[row.index]):
+            return NOTE if more_cases else END
+        if more_cases:
+            return CASE if row.score.is_value or self._holds_data(row) else NOTE
+        if not profile.in_range(row.score):
+            return CASE if profile.full[row.index] and self._holds_data(row) and not profile.is_coded else END
+        is_telling = profile.full[row.index] and (profile.width > 2 or profile.is_spaced or not row.lead.is_label)
+        if is_telling:
+            return CASE
+        return END if profile.is_coded or profile.width - len(row.cells) > 1 else self._ask(row)
 
-    def _is_a_figure(self, label: Cell) -> bool:
-        about = (
-            "threshold",
-            "rate",
-            "count",
-            "cost",
-            "benefit",
-            "derived",
-            "statistic",
-            "total",
-            "note",
-            "probability",
-        )
-        return self.words.has(label.text, *about) or label.text.endswith(":") or setting_key(label.text) is not None
+    def _ask(self, row: Row) -> str:
+        header, cell = self.header, row.cells[0]
+        if header.is_bounded:
+            return NOTE if self._heads_a_table(row) else CASE
 
-    def _is_total(self, index: int, lead: Cell, score: Cell, cells: Sequence[Cell]) -> bool:
-        """A firm called Total Energies is a case, and so is a man called Max, unless the number gives them away."""
-        words = self.words
-        label = cells[0] if cells[0].is_label else None
-        if label is None:
-            # A sum or mean without a label.
-            return (
-                not lead
-                and index >= self.last_plain
-                and (self._sums_up(index, score) or (not score and self.width > 2))
-            )
-        if not words.has(label.text, "total", "statistic"):
-            return False
-        if not self.full[index] or not score.is_value or self._sums_up(index, score):
-            return label.at[1] <= self.lead or not lead
-        is_bare = words.only(label.text, "total", "statistic", "probability") or words.only(
-            label.text, "statistic", "probability"
-        )
-        is_name = normalise(label.text) in ("max", "min") and not self.coded
-        return (is_bare and not is_name and (self.coded or index > self.last_plain)) or (
-            self.coded and "9" not in shape(label.text)
-        )
+        def down_to(index: int) -> Place:
+            return header.place | header.sheet.place(header.first_row + index, header.columns[0])
 
-    def _sums_up(self, index: int, score: Cell) -> bool:
-        if score.kind != Kind.NUMBER:
-            return False
-        above = np.flatnonzero(self.is_case[:index] & self.valued[:index])
-        since_last = above[above > np.flatnonzero(~self.is_case[:index] & (self.count[:index] > 0)).max(initial=-1)]
-        for rows in (above, since_last):
-            numbers = self.sheet.numbers[self.top + rows, score.at[1]]
-            if len(rows) > 1 and any(
-                math.isclose(score.number, each, rel_tol=1e-9) for each in (numbers.sum(), numbers.mean())
-            ):
+        last_case = int(np.flatnonzero(self.is_case[: row.index]).max(initial=0))
+        choices = [str(down_to(last_case)), str(down_to(int(self.occupied[-1])))]
+        message = f"{cell.place} holds {quote(cell.text)} below the cases. Do the cases go on from there?"
+        header.context.problems.ask("row_unclear", cell.place, message, "cases_range", choices)
+        return END
+
+    def _cases_follow(self, row: Row) -> bool:
+        start = int(np.searchsorted(self.occupied, row.index, "right"))
+        for index in self.occupied[start : start + _LOOK_AHEAD].tolist():
+            if self.profile.has_code[index]:
+                return True
+            later = self.profile.row(index)
+            if self._names_an_outcome(later) and not self.profile.resembles[index]:
+                return False
+            if self.profile.resembles[index] and not self._is_figure(later.lead) and not self._names_an_outcome(later):
                 return True
         return False
 
+    def _names_an_outcome(self, row: Row) -> bool:
+        """`Miss Jones` is a case, so an everyday word must stand alone."""
+        anchors = (anchor_of(cell.text, self.words) for cell in row.cells[:1] if cell.is_label)
+        return any(each and (each.is_textbook or not self.profile.resembles[row.index]) for each in anchors)
 
-def _first_gap(rows: Ints) -> int:
-    """How many of these rows come before the first gap that follows at least three of them."""
-    gaps = np.flatnonzero(np.diff(rows) > 1) + 1
-    return int(gaps[gaps >= 2].min(initial=len(rows)))
+    def _heads_a_table(self, row: Row) -> bool:
+        over_values = self.profile.holds_value[row.index + 1 : row.index + 2].any()
+        return bool(over_values) and all(cell.is_label for cell in row.cells) and not self._holds_data(row)
+
+    def _holds_data(self, row: Row) -> bool:
+        """Whether the cells after the first have something that a heading or a note would not."""
+        words = self.words
+        is_missing = words.is_just(row.score.text, "unknown") and row.lead
+        return bool(is_missing) or any(cell.text in self.profile.usual_texts(cell) for cell in row.cells[1:])
+
+    def _is_figure(self, label: Cell, in_part: bool = False) -> bool:
+        """`Threshold`; `in_part` also takes a label such as `Agreed threshold`, which could be a firm's name."""
+        if not label.is_label or label.text.casefold() in ("max", "min"):
+            return False
+        if label.text.endswith(":") or setting_key(label.text):
+            return True
+        return self.words.has(label.text, *_FIGURES) and (in_part or not self.words.without(label.text, *_FIGURES))

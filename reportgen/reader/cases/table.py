@@ -10,22 +10,35 @@ from reportgen.model.column import Column
 from reportgen.model.place import Place
 from reportgen.model.settings import SPECS
 from reportgen.model.study import Ints, Mask, TableReading, Use
-from reportgen.reader.cases.header import Header, Sureness, find_headers
+from reportgen.reader.cases.header import Header
+from reportgen.reader.cases.profile import Profile
 from reportgen.reader.cases.rows import Body, RowSorter
+from reportgen.reader.cases.search import Rated, find_headers
+from reportgen.reader.cases.sureness import Sureness
 from reportgen.reader.context import Context, is_none
 from reportgen.reader.problems import SHOWN_PLACES, listing, quote
 from reportgen.reader.sheet import Sheet
 
 _MAX_TURNED_ROWS = 200
+_LONG_TABLE = 12
+_MAX_TABLES = 30
 
 
 @dataclass(eq=False)
 class CaseTable:
     header: Header
     body: Body
-    scored: list[int]  # the candidates for the probability
-    sureness: Sureness
+    rated: dict[int, Sureness]
     roles: dict[int, str] = field(default_factory=dict)
+
+    @property
+    def sureness(self) -> Sureness:
+        return max(self.rated.values())
+
+    @cached_property
+    def scored(self) -> list[int]:
+        """The candidates for the probability."""
+        return _surest(self.rated)
 
     @property
     def context(self) -> Context:
@@ -92,15 +105,15 @@ def find_cases(context: Context) -> CaseTable | None:
         return None
     area = context.area("cases_range")
     sheets = [sheet for sheet in context.sheets if not area or sheet.name == area.sheet]
-    headers = [header for sheet in sheets for header in find_headers(sheet, context, area)]
-    if max((max(header.sureness.values()) for header in headers), default=0) < Sureness.SCORE:
-        headers += [header for sheet in sheets for header in _running_across(sheet, context, area)]
-    tables = _tables([header for header in headers if not _weighs_scenarios(header)])
+    found = [each for sheet in sheets for each in find_headers(sheet, context, area)]
+    if all(max(rated.values()) < Sureness.SCORE for _, rated in found):
+        found += [each for sheet in sheets for each in _running_across(sheet, context, area)]
+    tables = _tables(found)
     if not tables:
         if settings.probability_column or area:
             wanted = listing([quote(name) for name in settings.probability_column]) or "of probabilities"
             message = f"There is no column {wanted}{f' in {settings.cases_range}' if area else ''}."
-            choices = [header.choice(column) for header in headers for column in header.columns]
+            choices = [header.choice(column) for header, _ in found[:SHOWN_PLACES] for column in header.columns]
             context.problems.ask("bad_setting", None, message, "probability_column", choices)
         return None
     if len(tables) > 1:
@@ -112,46 +125,47 @@ def find_cases(context: Context) -> CaseTable | None:
     return tables[0]
 
 
-def _tables(headers: Sequence[Header]) -> list[CaseTable]:
-    def rank(header: Header) -> tuple[bool, bool, Sureness]:
-        sureness = max(header.sureness.values())
+def _surest(rated: dict[int, Sureness]) -> list[int]:
+    best = max(rated.values())
+    return [column for column, each in rated.items() if each == best]
+
+
+def _tables(found: Sequence[Rated]) -> list[CaseTable]:
+    def rank(header: Header, rated: dict[int, Sureness]) -> tuple[bool, bool, Sureness]:
+        sureness = max(rated.values())
+        # Two lines of "Probability" among a sheet's workings do not outrank a real table of scores.
+        is_slight = sureness == Sureness.PLAIN and header.depth <= 2 and has_long_table
+        sureness = Sureness.MISFIT if is_slight else sureness
         return sureness >= Sureness.SCORE, not header.sheet.markup.hidden, sureness
 
-    candidates = [header for header in headers if max(header.sureness.values()) > Sureness.NO]
-    best = max(map(rank, candidates), default=None)
+    candidates = [(header, rated) for header, rated in found if max(rated.values()) > Sureness.NO]
+    has_long_table = any(
+        max(rated.values()) >= Sureness.SCORE and header.depth >= _LONG_TABLE for header, rated in candidates
+    )
+    best = max((rank(*each) for each in candidates), default=None)
     tables: list[CaseTable] = []
-    for header in candidates:
-        sheet, sureness = header.sheet, max(header.sureness.values())
-        scored = [column for column, each in header.sureness.items() if each == sureness]
-        if rank(header) != best or sheet.claimed[header.rows[-1], scored[0]]:
+    for header, rated in candidates:
+        scored = _surest(rated)
+        if rank(header, rated) != best or header.sheet.claimed[header.rows[-1], scored[0]]:
             continue
-        table = CaseTable(header, RowSorter(header, scored).body(), scored, sureness)
+        table = CaseTable(header, RowSorter(Profile(header, scored)).body(), rated)
         if len(table.body.rows):
             tables.append(table)
-            sheet.claimed[header.rows[0] : table.body.last_row + 1, header.columns] = True
-    # A line or two of "Probability" among a sheet's workings does not compete with a real table.
-    longest = max((len(table.body.rows) for table in tables), default=0)
-    for table in tables:
-        if len(table.body.rows) <= 2 < longest // 4:
-            table.header.sheet.claimed[table.header.rows[0] : table.body.last_row + 1, table.header.columns] = False
-    return [table for table in tables if not len(table.body.rows) <= 2 < longest // 4]
+            header.sheet.claimed[header.rows[0] : table.body.last_row + 1, header.columns] = True
+        if len(tables) > _MAX_TABLES:
+            break
+    return tables
 
 
-def _running_across(sheet: Sheet, context: Context, area: Place | None) -> list[Header]:
+def _running_across(sheet: Sheet, context: Context, area: Place | None) -> list[Rated]:
     if len(sheet.rows) > _MAX_TURNED_ROWS or len(sheet.columns) < 4:
         return []
     return [
-        header
-        for header in find_headers(sheet.on_its_side(), context, area)
-        if any(each >= Sureness.PLAIN and len(header.sample(column)) > 2 for column, each in header.sureness.items())
+        (header, rated)
+        for header, rated in find_headers(sheet.on_its_side(), context, area)
+        if any(_runs_far_enough(len(header.sample(column)), each) for column, each in rated.items())
     ]
 
 
-def _weighs_scenarios(header: Header) -> bool:
-    """A table of costs in which each scenario has a probability, and these add up to 1."""
-    words = header.context.words
-    if sum(words.outcome(heading) is not None for heading in header.headings.values()) < 2:
-        return False
-    scored = [column for column, each in header.sureness.items() if each > Sureness.NO]
-    adds_up = all(abs(sum(cell.number for cell in header.sample(column)) - 1) < 1e-6 for column in scored)
-    return adds_up and (header.sheet.turned or words.has(" ".join(header.headings.values()), "scenario"))
+def _runs_far_enough(cases: int, sureness: Sureness) -> bool:
+    return (sureness >= Sureness.PLAIN and cases > 2) or (sureness == Sureness.SCORE and cases > 4)

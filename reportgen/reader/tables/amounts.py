@@ -1,5 +1,6 @@
 """The numbers of a series, as exact amounts with their cells."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -25,8 +26,9 @@ class Numbers:
 
     def __init__(self, series: Sequence[Series], context: Context, wanted: str) -> None:
         self._context, self._wanted = context, wanted
-        texts = (entry.text or entry.cell.text for each in series for entry in each.marks if _is_text(entry))
-        self._mark = context.decimal_mark or proven_mark(map(parse_typed, texts))
+        entries = [entry for each in series for entry in each.marks]
+        self._mark = context.decimal_mark or _decimal_mark(entries)
+        self._has_asked = False
         self._bad: dict[tuple[str, str], list[tuple[Entry, str]]] = defaultdict(list)
 
     def read(self, entry: Entry, whole: bool = False) -> Fraction | None:
@@ -43,7 +45,9 @@ class Numbers:
             number = typed.value(self._mark) if not whole or self._mark else typed.readings[-1]
             if number is None:
                 message = f"{cell.place} holds {quote(text)}, which could be {listing(typed.readings, 'or')}."
-                self._context.problems.ask("ambiguous_number", cell.place, message, "decimal_mark")
+                if not self._has_asked:
+                    self._context.problems.ask("ambiguous_number", cell.place, message, "decimal_mark")
+                self._has_asked = True
                 return None
             value = Fraction(number)
         elif _is_text(entry) and (not text.strip("-–— $€£") or self._context.words.is_just(text, "zero")):
@@ -61,6 +65,14 @@ class Numbers:
         for (code, fix), bad in self._bad.items():
             first = [(entry.cell.place, entry.cell.text) for entry, _ in bad[:SHOWN_PLACES]]
             self._context.problems.cells(code, first, len(bad), bad[0][1], fix)
+
+
+def _decimal_mark(entries: Sequence[Entry]) -> str | None:
+    texts = [entry.text or entry.cell.text for entry in entries]
+    typed = [text for entry, text in zip(entries, texts, strict=True) if _is_text(entry)]
+    # Beside whole amounts such as 950, nobody writes 7.4 as "7,400".
+    are_whole = any(re.fullmatch(r"-?\d{2,}", text) for text in texts) and not any("." in text for text in texts)
+    return proven_mark(map(parse_typed, typed)) or ("point" if are_whole else None)
 
 
 def _is_text(entry: Entry) -> bool:

@@ -1,7 +1,7 @@
 """The labels that name an outcome, from which lists are found."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from reportgen.reader.numbers import parse_typed
@@ -15,6 +15,7 @@ _LONGEST_LABEL = 28
 _LONGEST_EVERYDAY_LABEL = 12
 _MAX_PAIR_ROWS = 2000
 _NEARBY = 3
+_CLAUSE_BREAK = re.compile(r"(?i)(?:[,;]|\s[-–/&+])\s+(?:(?:and|but)\s)?|\s(?:and|but|und|aber|et|mais|y|pero)\s")
 _INLINE = (
     re.compile(r"(?s)(?P<label>.*?[^\W\d].*?)\s*(?:[:=\n]|\s(?=\S*\d))\s*(?P<number>[^:=\n]+)"),
     re.compile(r"(?s)(?P<label>.*\S)\s*[:=]\s*(?P<number>[^:=]+)"),
@@ -71,10 +72,39 @@ def pair_anchors(view: View, words: Vocabulary) -> dict[Address, Anchor]:
             if action or state:
                 pairs[below] = last = Pair(action or last.action, state or last.state)
         states, actions = ({getattr(pair, side).casefold() for pair in pairs.values()} for side in ("state", "action"))
-        if len(states) == 2 and 2 <= len(actions) <= len(pairs) and "" not in states | actions:
+        # A grid's axis names, seen from the side, stand over numbers and not beside them.
+        has_numbers = any(view[row + 1, max(column, other) + step].is_value for step in range(1, _NEARBY + 2))
+        is_list = not view.turned or (len(pairs) >= 4 and has_numbers)
+        if is_list and len(states) == 2 and 2 <= len(actions) <= len(pairs) and "" not in states | actions:
             for below, pair in pairs.items():
                 anchors[below, max(column, other)] = Anchor(pair, f"{pair.action} / {pair.state}")
                 view.claim((below, min(column, other)))
+    return anchors
+
+
+def clause_anchors(view: View, words: Vocabulary, subjects: Sequence[str]) -> dict[Address, Anchor]:
+    """Four labels below each other that cross two actions with two states: `Offer sent, customer leaves`."""
+    clauses = {}
+    for at in view.sheet.searchable(view.sheet.is_label):
+        if len(parts := _CLAUSE_BREAK.split(view[at].text, maxsplit=1)) == 2:
+            clauses[at] = [words.without(part, "cost", "benefit").capitalize() for part in parts]
+
+    def lean(labels: set[str]) -> int:
+        """Above 0 for what happened, below for what was done."""
+        happened = any(words.has(each, "actual") or words.sides(each) for each in labels)
+        is_subject = any(words.relation(subject, each) for subject in subjects for each in labels)
+        was_done = any(words.has(each, "predicted", "predicted_hint", "intervention", "passive") for each in labels)
+        return (happened or is_subject) - was_done
+
+    anchors = {}
+    for row, column in clauses:
+        four = {at: clauses[at] for down in range(4) if (at := (row + down, column)) in clauses}
+        firsts, seconds = ({parts[side] for parts in four.values()} for side in (0, 1))
+        is_crossed = len(firsts) == len(seconds) == 2 and len(set(map(tuple, four.values()))) == 4
+        is_whole = (row - 1, column) not in clauses and (row + 4, column) not in clauses
+        if is_crossed and is_whole and lean(firsts) != lean(seconds):
+            step = 1 if lean(firsts) < lean(seconds) else -1
+            anchors |= {at: Anchor(Pair(*parts[::step]), view[at].text) for at, parts in four.items()}
     return anchors
 
 
@@ -91,7 +121,8 @@ def inline_tables(sheet: Sheet, anchors: dict[Address, Anchor], words: Vocabular
     for (row, column), anchor in anchors.items():
         parts = (match for pattern in _INLINE if (match := pattern.fullmatch(anchor.label)))
         split = next((each for each in parts if parse_typed(each["number"]) and anchor_of(each["label"], words)), None)
-        if not split or view[row, column + 1].is_value and not anchors.keys() & {(row, column - 1)}:
+        has_own_number = view[row, column + 1].is_value and (row, column - 1) not in anchors
+        if not split or has_own_number:
             continue
         entry = Entry(anchor.slot, view[row, column], split["label"].rstrip(")"), text=split["number"])
         for cluster in clusters:

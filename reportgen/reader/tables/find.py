@@ -1,13 +1,15 @@
 """Every small table of a workbook."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from reportgen.reader.context import Context
-from reportgen.reader.tables.anchors import inline_tables, outcome_anchors, pair_anchors
+from reportgen.reader.sheet import Address
+from reportgen.reader.tables.anchors import Anchor, clause_anchors, inline_tables, outcome_anchors, pair_anchors
 from reportgen.reader.tables.entry import Table
 from reportgen.reader.tables.grids import find_grids
 from reportgen.reader.tables.lists import find_lists, runs_down
 from reportgen.reader.view import View
+from reportgen.reader.vocabulary import Vocabulary
 
 
 def find_tables(context: Context, subjects: Sequence[str]) -> Iterator[Table]:
@@ -17,18 +19,25 @@ def find_tables(context: Context, subjects: Sequence[str]) -> Iterator[Table]:
         upright, turned = View(sheet), View(sheet, turned=True)
         anchors = outcome_anchors(sheet, words)
         yield from inline_tables(sheet, anchors, words)
-        for textbook_only in (True, False):
-            found = {at: anchor for at, anchor in anchors.items() if upright[at]}
-            if textbook_only:
-                # An everyday word may be a grid's label ("Missed payment"), unless it stands among textbook names.
-                lines = [{at[axis] for at, anchor in found.items() if anchor.is_textbook} for axis in (0, 1)]
-                found = {at: anchor for at, anchor in found.items() if at[0] in lines[0] or at[1] in lines[1]}
-            down = {at: anchor for at, anchor in found.items() if runs_down(upright, found, at)}
-            across = {turned.flip(at): anchor for at, anchor in found.items() if at not in down}
-            yield from find_lists(upright, down, words)
-            yield from find_lists(turned, across, words)
-            if textbook_only:
-                yield from find_lists(upright, pair_anchors(upright, words), words)
-                # Turned first: of three actions that run across, the upright view would see only two.
-                for view in (turned, upright):
-                    yield from find_grids(view, words, subjects, context.settings.actual_axis)
+        yield from _lists(upright, turned, _among_textbook_names(upright, anchors), words)
+        for view in (upright, turned):
+            yield from find_lists(view, pair_anchors(view, words), words)
+        yield from find_lists(upright, clause_anchors(upright, words, subjects), words)
+        # Turned first: of three actions that run across, the upright view would see only two.
+        for view in (turned, upright):
+            yield from find_grids(view, words, subjects, context.settings.actual_axis)
+        yield from _lists(upright, turned, {at: anchor for at, anchor in anchors.items() if upright[at]}, words)
+
+
+def _among_textbook_names(view: View, anchors: Mapping[Address, Anchor]) -> dict[Address, Anchor]:
+    """An everyday word may be a grid's label ("Missed payment"), unless it stands in line with textbook names."""
+    free = {at: anchor for at, anchor in anchors.items() if view[at]}
+    rows, columns = ({at[axis] for at, anchor in free.items() if anchor.is_textbook} for axis in (0, 1))
+    return {at: anchor for at, anchor in free.items() if at[0] in rows or at[1] in columns}
+
+
+def _lists(upright: View, turned: View, anchors: Mapping[Address, Anchor], words: Vocabulary) -> Iterator[Table]:
+    down = {at: anchor for at, anchor in anchors.items() if runs_down(upright, anchors, at)}
+    across = {turned.flip(at): anchor for at, anchor in anchors.items() if at not in down}
+    yield from find_lists(upright, down, words)
+    yield from find_lists(turned, across, words)

@@ -11,14 +11,12 @@ from reportgen.model.study import Use
 from reportgen.reader.sheet import Address
 from reportgen.reader.tables.anchors import Anchor
 from reportgen.reader.tables.entry import Entry, Key, Table, new_table, role_of, span
+from reportgen.reader.tables.frame import HEADER_REACH, MAX_GAP, Frame
 from reportgen.reader.tables.marks import MONEY, is_pure, mark_of
 from reportgen.reader.view import Cell, View
 from reportgen.reader.vocabulary import OUTCOME_CONCEPTS, Vocabulary, normalise
 
-_MAX_GAP = 2
 _MAX_ROWS_BETWEEN = 30
-_HEADER_REACH = 40
-_MAX_HEADER_ROWS = 8
 _SIDE_REACH = 4
 _EXPLAINED = ("rate", "count", "count_hint", "threshold", "total", "statistic", "derived", "fact", "probability")
 
@@ -78,7 +76,7 @@ def _breaks(view: View, column: int, between: range, words: Vocabulary) -> bool:
             heads_numbers = any(over.is_label and under.is_value for over, under in zip(cells[1:], below, strict=True))
             is_fact = cells[0].is_label and view[row - 1, column + 1].is_value and not is_heading(cells[1].text)
             starts_anew = heads_numbers and not is_fact and not any(cell.is_value for cell in cells)
-        if gap > _MAX_GAP or starts_anew:
+        if gap > MAX_GAP or starts_anew:
             return True
     return False
 
@@ -103,12 +101,14 @@ class _List:
         view = self.view
         if not self.rows:
             return None
-        right_values, right_sides = self._scan(1)
-        left_values, left_sides = self._scan(-1)
-        header = self._header_rows(right_values or left_values)
-        headings = self._headings([*left_values[::-1], *right_values], header)
-        left_values = [each for each in left_values if not right_values or self._is_marked(headings[each])]
-        lines = [each for each in sorted(left_values + right_values) if not self._is_numbering(each)]
+        slots = {row.index: row.anchor.slot for row in self.rows}
+        frame = Frame(view, self.column, slots, self.everywhere, self.words)
+        right_values, right_sides = frame.columns(1)
+        left_values, left_sides = frame.columns(-1)
+        header = frame.header_rows(right_values or left_values)
+        headings = frame.headings([*left_values[::-1], *right_values], header)
+        left_values = [each for each in left_values if not right_values or frame.is_marked(headings[each])]
+        lines = [each for each in sorted(left_values + right_values) if not frame.is_numbering(each)]
         if not lines:
             return None
         sides = {each: view.spanning((header[0], each)).text if header else "" for each in left_sides + right_sides}
@@ -155,97 +155,24 @@ class _List:
             if not as_sections:
                 yield _Row(first, anchor)
             for row in count(first + 1):
-                own, beside = view[row, column], view[row, column + 1]
+                own = view[row, column]
                 if row in self.group or not has_value(row):
                     break
                 if as_sections:
                     yield _Row(row, anchor, own.text, self.words.has(own.text, "total") or self._is_net(own.text))
-                elif not own and (beside.is_label or (view[row, column - 1].is_label and not view.turned)):
+                elif not own and self._is_named_beside(row, anchor):
                     yield _Row(row, anchor)
                 else:
                     break
 
+    def _is_named_beside(self, row: int, anchor: Anchor) -> bool:
+        """Whether a row without a label of its own has an item's or a scenario's name."""
+        view, column = self.view, self.column
+        may_look_left = not view.turned and isinstance(anchor.slot, int)
+        return view[row, column + 1].is_label or (may_look_left and view[row, column - 1].is_label)
+
     def _is_net(self, text: str) -> bool:
         return self.words.has(text, "net") and is_pure(text, self.words)
-
-    def _scan(self, step: int) -> tuple[list[int], list[int]]:
-        """The columns of numbers and of text on one side of the labels."""
-        view, values, sides, gap = self.view, list[int](), list[int](), 0
-        for column in count(self.column + step, step):
-            cells = [view.spanning((row, column)) if step < 0 else view[row, column] for row in self.indexes]
-            heading = view[self.indexes[0] - 1, column]
-            anchors = [self.everywhere.get((row, column)) for row in self.indexes]
-            strangers = sum(bool(each and each.is_textbook and each.slot != row.anchor.slot)
-                            for each, row in zip(anchors, self.rows, strict=True))  # fmt: skip
-            if 2 * strangers >= len(cells):
-                break
-            if not any(cells):
-                if heading and not gap and step > 0 and mark_of(heading.text, self.words) in MONEY and not values:
-                    values.append(column)
-                    continue
-                gap += not heading
-                if step < 0 or gap > (_MAX_GAP if not values or view.turned else 0) or column > self.column + 2**14:
-                    break
-                continue
-            numbers = sum(cell.is_value for cell in cells)
-            labels = sum(cell.is_label for cell in cells)
-            if values and gap and (labels or not numbers or not heading):
-                break
-            # Where rows are scenarios, a row of text under a name is a mistyped scenario, and any other ends them.
-            if view.turned and values and not numbers and (not heading or any(anchors)):
-                break
-            is_marked = heading.is_label and is_pure(heading.text, self.words) and mark_of(heading.text, self.words)
-            is_mistyped = (view.turned and labels == len(cells) > 1) if values else is_marked
-            holds_amounts = numbers or (is_mistyped and not self._is_tag_column(cells))
-            (values if holds_amounts else sides).append(column)
-            gap = 0
-        return values, sides
-
-    def _is_tag_column(self, cells: Sequence[Cell]) -> bool:
-        return all(mark_of(cell.text, self.words) for cell in cells if cell)
-
-    def _header_rows(self, lines: Sequence[int]) -> list[int]:
-        """The rows that head the numbers, nearest first. Other facts may stand between them and the outcomes."""
-        view, header, gap = self.view, list[int](), 0
-        for row in range(self.indexes[0] - 1, self.indexes[0] - _HEADER_REACH, -1):
-            cells = [view[row, line] or view.spanning((row, line)) for line in lines[:_HEADER_REACH]]
-            own = view.spanning((row, self.column))
-            over = [cell for cell in cells if cell and cell is not own]
-            if not over:
-                gap += not own
-                if header and not own or gap > (0 if view.turned else 1) or (header and not view.turned):
-                    break
-                continue
-            is_named = not own or bool(role_of(own.text, self.words)) or self.words.has(own.text, "actual_hint")
-            if any(cell.is_label for cell in over) or (is_named or view.turned and not header and
-                                                       self.words.has(own.text, "fact", "threshold", "id")):  # fmt: skip
-                header.append(row)
-            elif header and not view.turned:
-                break
-            if len(header) == _MAX_HEADER_ROWS:
-                break
-        return header
-
-    def _headings(self, lines: Sequence[int], header: Sequence[int]) -> dict[int, tuple[Key, ...]]:
-        found: dict[int, list[Key]] = {line: [] for line in lines}
-        for row in header:
-            title, last = self.view[row, self.column].text, ""
-            # Over labels that run down, the corner names the labels and not the columns beside it.
-            role = role_of(title, self.words) if self.view.turned or self.words.only(title, "scenario") else ""
-            for line in lines:
-                text = self.view.spanning((row, line)).text
-                last = text or (last if row != header[0] else "")
-                if last and last != title:
-                    found[line].append(Key(last, role, title))
-        return {line: tuple(keys) for line, keys in found.items()}
-
-    def _is_marked(self, headings: Sequence[Key]) -> bool:
-        return any(mark_of(key.name, self.words) or self.words.has(key.name, "amount") for key in headings)
-
-    def _is_numbering(self, line: int) -> bool:
-        heading = self.view[self.indexes[0] - 1, line].text
-        numbers = [self.view[row, line].number for row in self.indexes]
-        return numbers == list(range(1, len(numbers) + 1)) and self.words.only(heading, "id")
 
     def _side(self, column: int) -> dict[int, str]:
         """A text column by row. A name stands for the blank rows below it."""
@@ -322,7 +249,7 @@ class _List:
         view, top, bottom = self.view, self.indexes[0], self.indexes[-1]
         while view[top - 1, line] and top - 1 not in header:
             top -= 1
-        while view[bottom + 1, line] and bottom < self.indexes[-1] + _HEADER_REACH:
+        while view[bottom + 1, line] and bottom < self.indexes[-1] + HEADER_REACH:
             bottom += 1
         for row in sorted(set(range(top, bottom + 1)) - set(self.indexes)):
             if view[row, line].is_value and view[row, line].kind != Kind.DATE:

@@ -10,9 +10,10 @@ from reportgen.reader.problems import listing
 from reportgen.reader.tables.entry import Key, Table
 from reportgen.reader.tables.marks import MONEY, Mark, is_pure
 from reportgen.reader.tables.series import Series, split
-from reportgen.reader.vocabulary import normalise
+from reportgen.reader.vocabulary import Vocabulary, normalise
 
-_PARTS = re.compile(r"\s[-–—]\s|[:(),]|(?i:\b(?:costs?|segment|for)\b)")
+_PARTS = re.compile(r"\s[-–—]\s|[:(),]|(?i:\b(?:costs?|segment|for|customers|clients|accounts)\b)")
+_LONGEST_NAME = 10
 
 
 def select(
@@ -22,6 +23,9 @@ def select(
     found = [series for table in tables for series in split(table, context.words)]
     costs_area, counts_area = context.area("costs_range"), context.area("counts_range")
     counts = _within(found, counts_area, lambda series: series.is_counts) if counts_area else []
+    if counts_area and not counts:
+        message = f"There are no confusion counts in {context.settings.counts_range}."
+        context.problems.error("bad_setting", None, message, "Name the range that holds them, with their labels.")
     for series in counts:
         series.marks = dict.fromkeys(series.marks, "count")
     rest = [series for series in found if series not in counts]
@@ -57,7 +61,8 @@ def _within(found: Sequence[Series], area: Place, preferred: Callable[[Series], 
 def _best(found: Sequence[Series]) -> list[Series]:
     """Visible, clearly labelled tables put hidden and doubtful ones aside."""
     ranks = [(series.table.is_doubtful, series.table.is_hidden) for series in found]
-    return [series for series, rank in zip(found, ranks, strict=True) if rank == min(ranks)]
+    best = min(ranks, default=None)
+    return [series for series, rank in zip(found, ranks, strict=True) if rank == best]
 
 
 def _slots(series: Series) -> set[object]:
@@ -71,7 +76,7 @@ def _is_plausible(series: Series) -> bool:
 def _is_whole(series: Series, others: Sequence[Series]) -> bool:
     """A stray "Missed calls: 12" is no confusion matrix, nor is a table of counts by region."""
     beside = [each for each in others if each.is_counts and each.table.place.sheet == series.table.place.sheet]
-    return not series.table.is_doubtful and 2 < len(set().union(*map(_slots, beside))) and len(_slots(series)) <= 4
+    return not series.table.is_doubtful and len(set().union(*map(_slots, beside))) > 2 and len(_slots(series)) <= 4
 
 
 def _completes(series: Series, costs: Sequence[Series]) -> bool:
@@ -135,13 +140,21 @@ def _name_tables(costs: list[Series], context: Context, is_segment: Callable[[st
     unique = [each for index, each in enumerate(costs) if not any(_is_copy(each, other) for other in costs[:index])]
     if len({series.table for series in unique}) < 2:
         return unique
-    for series in costs:
-        captions = _captions(series, costs, context)
-        parts = [part.strip() for text in captions for part in (text, *_PARTS.split(text))]
+    words = context.words
+    captions = [_captions(series, costs, context) for series in costs]
+    titles = [
+        next((text for text in own if text in series.table.titles[:1] and _is_name(text, words)), None)
+        for series, own in zip(costs, captions, strict=True)
+    ]
+    for series, own, title in zip(costs, captions, titles, strict=True):
+        parts = [part.strip() for text in own for part in (text, *_PARTS.split(text))]
+        scenario = next((text for text in own if words.has(text, "scenario", "scenario_name")), None)
         if segment := next(filter(is_segment, parts), None):
             series.keys = (Key(segment, "segment"), *series.keys)
-        elif caption := next((each for each in captions if context.words.has(each, "scenario", "scenario_name")), None):
-            series.keys = (Key(caption, "scenario"), *series.keys)
+        elif scenario:
+            series.keys = (Key(scenario, "scenario"), *series.keys)
+        elif title and all(titles):
+            series.keys = (Key(title), *series.keys)
     names = [normalise(series.name) for series in costs]
     if all(names) and len(set(names)) == len(names):
         return costs
@@ -149,6 +162,12 @@ def _name_tables(costs: list[Series], context: Context, is_segment: Callable[[st
     message = f"There are costs in more than one place, and they differ: {listing(places)}. Which apply?"
     context.problems.ask("conflicting_costs", unique[-1].table.place, message, "costs_range", places)
     return []
+
+
+def _is_name(title: str, words: Vocabulary) -> bool:
+    """`Winter` names a scenario. `Old costs` and `Costs 2023` may only be out of date."""
+    is_dated = words.has(title, "earlier", "version") or re.search(r"\b(19|20)\d\d\b", title)
+    return not is_dated and len(title.split()) <= _LONGEST_NAME
 
 
 def _is_copy(series: Series, original: Series) -> bool:

@@ -82,7 +82,7 @@ class Sides:
         )
         if found is None:
             message = f"Nothing at {place} says which is the event: {quote(states[0])} or {quote(states[1])}."
-            self._context.problems.ask("event_unclear", place, message, "event", states)
+            self._context.problems.ask("event_unclear", place, message, "event", list(map(plain_name, states)))
         elif not self.event and words.subject(states[found]):
             self.event = plain_name(states[found])
         return found

@@ -1,0 +1,159 @@
+"""However the cases are laid out or exported, they are the same cases."""
+
+import pytest
+from reader.readings import CASES, COSTS, IDS, NAMES, P, Y, accepted, edited, scores, spelled, table, turned
+
+Q = [round(1 - p, 2) for p in P]
+PERCENT = [round(100 * p) for p in P]
+PREDICTED = [int(p > 0.5) for p in P]
+NOISE = [0.5, 0.25, 0.75, 0.1, 0.95, 0.3]
+FLAGS = [1, 1, 0, 0, 1, 0]
+YES_NO = spelled("Yes", "No")
+
+
+def read_cases(rows, settings=None):
+    return scores(accepted({"Costs": COSTS, "Data": rows}, settings))
+
+
+def untidy(rows):
+    head, *body = rows
+    mean = sum(P) / len(P)
+    return {
+        "tidy": rows,
+        "titles": [["Monthly scores"], ["Run by", "Analytics"], [], *rows],
+        "title without a gap": [["Probability of default by customer"], *rows],
+        "offset": [[], [], *([None, None, *row] for row in rows)],
+        "columns reversed": [row[::-1] for row in rows],
+        "capitals": [[each.upper() for each in head], *body],
+        "gap under the headings": [head, [], *body],
+        "wide gap under the headings": [head, [], [], [], *body],
+        "rule under the headings": [head, ["-----"] * 3, *body],
+        "units row": [head, [None, "0-1", "1 = yes"], *body],
+        "full units row": [head, ["(text)", "(0 to 1)", "(1/0)"], *body],
+        "group headings": [["Customer", "Model"], *rows],
+        "blank row inside": [head, *body[:3], [], *body[3:]],
+        "wide gap inside": [head, *body[:2], *[[]] * 9, *body[2:]],
+        "blank rows between all": [each for row in rows for each in (row, [])],
+        "repeated headings": [head, *body[:3], [], head, *body[3:]],
+        "page breaks": [head, *body[:3], ["Page 1 of 2"], [], head, *body[3:], ["Page 2 of 2"]],
+        "total": [*rows, ["Total", sum(P), 2]],
+        "total of outcomes": [*rows, ["Total", None, 2]],
+        "rounded average": [*rows, [], ["Average", round(mean, 2), 0.33]],
+        "statistics": [*rows, ["Mean", mean, None], ["Max", 0.91, 1], ["Min", 0.04, 0], ["Count", 6, 6]],
+        "average without a label": [*rows, [None, mean, None]],
+        "average on top": [head, ["Average", mean, 1 / 3], *body],
+        "sections": [head, ["North"], *body[:3], [], ["South"], *body[3:]],
+        "subtotals": [
+            *(head, *body[:3], ["North total", sum(P[:3]), 1]),
+            *(*body[3:], ["South total", sum(P[3:]), 1], ["Grand total", sum(P), 2]),
+        ],
+        "notes": [*rows, [], ["Source: scoring run of March"], ["Prepared by", "Analytics"]],
+        "row count": [*rows, ["(6 rows affected)"]],
+        "figures below": [*rows, [], ["Threshold", 0.3], ["AUC", 0.81]],
+        "spacer column": [[row[0], None, *row[1:]] for row in rows],
+        "spacer before the outcome": [[*row[:2], None, row[2]] for row in rows],
+        "across": turned(rows),
+    }
+
+
+@pytest.mark.parametrize("name", untidy(CASES))
+@pytest.mark.parametrize("ids", [IDS, NAMES, range(1, 7)], ids=["codes", "names", "numbers"])
+def test_rows(name, ids):
+    assert read_cases(untidy(table({"Customer": ids, "Probability": P, "Outcome": Y}))[name]) == [P, Y]
+
+
+COLUMNS = {
+    "scikit-learn": {"y_true": Y, "y_pred": PREDICTED, "y_proba": P},
+    "SAS": {"BAD": Y, "P_BAD0": Q, "P_BAD1": P, "I_BAD": PREDICTED},
+    "H2O": {"predict": PREDICTED, "p0": Q, "p1": P, "label": Y},
+    "KNIME": {"P (Churn=No)": Q, "P (Churn=Yes)": P, "Prediction (Churn)": PREDICTED, "Churn": YES_NO},
+    "Azure": {"Actual": spelled(True, False), "Scored Labels": PREDICTED, "Scored Probabilities": P},
+    "Alteryx": {"Responded": YES_NO, "Score_No": Q, "Score_Yes": P},
+    "tidymodels": {".pred_no": Q, ".pred_yes": P, ".pred_class": PREDICTED, "truth": spelled("yes", "no")},
+    "DataRobot": {"bad_1_PREDICTION": P, "bad_0_PREDICTION": Q, "THRESHOLD": [0.5] * 6, "bad": Y},
+    "PyCaret": {"target": Y, "prediction_label": PREDICTED, "prediction_score": list(map(max, P, Q))},
+    "only the other class": {"P(no)": Q, "Outcome": Y},
+    "named classes": {"P(stay)": Q, "P(churn)": P, "Status": spelled("Churned", "Stayed")},
+    "German": {"Ausfallwahrscheinlichkeit": [f"{p}".replace(".", ",") for p in P], "Ausfall": spelled("Ja", "Nein")},
+    "French": {"Probabilité": [f"{each} %" for each in PERCENT], "Résultat": spelled("Oui", "Non")},
+    "Spanish": {"Probabilidad (%)": PERCENT, "Resultado": spelled("Sí", "No")},
+    "percent heading": {"Risk %": PERCENT, "Outcome": Y},
+    "percent scale": {"Probability (0-100)": PERCENT, "Outcome": Y},
+    "event and percent": {"Churn %": PERCENT, "Churned": YES_NO},
+    "mixed spellings": {"Probability": ["12%", 0.57, "0.33", " 91 % ", ".04", "68pct"], "Outcome": Y},
+    "rates beside": {"Interest rate": NOISE, "Utilisation": NOISE[::-1], "PD": P, "Defaulted": Y},
+    "scores beside": {"Credit score": [300, 640, 720, 810, 555, 690], "Probability": P, "Outcome": Y},
+    "bands beside": {"Probability band": list("ABCABC"), "Probability": P, "Outcome": Y},
+    "the same in percent": {"Probability": P, "Probability (%)": PERCENT, "Outcome": Y},
+    "flags beside": {"Newsletter": FLAGS, "Previous default": FLAGS, "Default probability": P, "Default": Y},
+    "decision beside": {"Probability": P, "Decision": PREDICTED, "Actual": Y},
+    "action taken beside": {"Probability": P, "Actually contacted": FLAGS, "Outcome": Y},
+    "actual amount beside": {"Probability": P, "Actual loss": spelled(500, 0), "Outcome": Y},
+    "flag on the event beside": {"Fraud probability": P, "Fraud alert": PREDICTED, "Confirmed fraud": Y},
+    "opposite outcome": {"Churn probability": P, "Renewed": spelled("No", "Yes")},
+    "outcome in words": {"Default probability": P, "Outcome": spelled("Defaulted", "Repaid")},
+    "negated outcome": {"Probability": P, "Outcome": spelled("Fraud", "Not fraud")},
+    "outcome spelled unevenly": {"Probability": P, "Outcome": ["no", "YES", "N", True, 0, " No "]},
+    "outcome as minus one": {"Probability": P, "y": spelled(1, -1)},
+    "outcome as a question": {"Probability of late payment": P, "Paid late?": YES_NO},
+    "probability of a missed payment": {"Probability of missed payment": P, "Missed payment": YES_NO},
+}
+
+
+@pytest.mark.parametrize("name", COLUMNS)
+def test_columns(name):
+    assert read_cases(table({"ID": IDS, **COLUMNS[name]})) == [P, Y]
+
+
+def test_a_bare_column_of_probabilities():
+    assert read_cases(table({"p": P})) == [P, [-1] * 6]
+
+
+def test_a_single_case():
+    assert read_cases([["Customer", "Probability"], ["A", 0.3]]) == [[0.3], [-1]]
+
+
+@pytest.mark.parametrize("headings", [("Champion probability", "Challenger probability"), ("p_logit", "p_forest")])
+def test_several_probabilities_are_several_models(headings):
+    assert read_cases(table({"ID": IDS, headings[0]: P, headings[1]: NOISE, "Outcome": Y})) == [P, NOISE, Y]
+
+
+def test_a_blank_outcome_is_unknown():
+    assert read_cases(table({"Probability": P, "Outcome": [None, 1, "pending", 1, "", 0]}))[1] == [-1, 1, -1, 1, -1, 0]
+
+
+def test_a_percent_format_outranks_the_heading():
+    def as_percent(book, sheet):
+        sheet.write_column(1, 1, P, book.add_format({"num_format": "0%"}))
+
+    assert scores(accepted(edited(as_percent, table({"ID": IDS, "Probability %": P, "Outcome": Y})))) == [P, Y]
+
+
+def test_hidden_rows_count_and_are_reported():
+    study = accepted(edited(lambda book, sheet: sheet.set_row(2, options={"hidden": True})))
+    assert scores(study) == [P, Y]
+    assert study.tables[-1].hidden_rows == 1
+
+
+def test_rows_found_are_used_or_left_out_with_a_reason():
+    reading = accepted({"Costs": COSTS, "Cases": [*CASES[:3], [], *CASES[3:], ["Total", sum(P)]]}).tables[-1]
+    assert (reading.rows_found, reading.rows_used) == (8, 6)
+    assert {each.reason: each.first_rows for each in reading.left_out} == {"blank": (3,), "total or average": (8,)}
+
+
+def test_repeated_ids_are_a_warning():
+    study = accepted({"Costs": COSTS, "Cases": [*CASES, CASES[1]]})
+    assert len(study.cases) == 7
+    assert [(each.code, each.severity, each.place.cell) for each in study.findings] == [
+        ("repeated_ids", "warning", "A8")
+    ]
+
+
+def test_names_are_not_taken_for_ids():
+    assert accepted({"Costs": COSTS, "Cases": table({"Name": NAMES, "Probability": P})}).cases.ids is None
+
+
+def test_added_words_are_understood():
+    rows = table({"ID": IDS, "Kans": P, "Uitkomst": spelled("wel", "nee")})
+    words = {"probability": "kans", "outcome": "uitkomst", "yes": "wel", "no": "nee"}
+    assert read_cases(rows, {f"Words for {concept}": word for concept, word in words.items()}) == [P, Y]

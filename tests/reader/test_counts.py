@@ -1,0 +1,73 @@
+"""Confusion counts take the same forms as costs, and are never mistaken for them."""
+
+import pytest
+from reader.readings import COSTS, FN, FP, MATRIX, TN, TP, accepted, beside, figures, table, turned
+
+ONE, OTHER = (56, 7, 9, 1420), (40, 3, 25, 1424)
+LIST = table({"Outcome": [TP, FP, FN, TN], "Count": ONE})
+GRID = [[None, "Actual yes", "Actual no"], ["Predicted yes", 56, 7], ["Predicted no", 9, 1420]]
+WIDE = [["Model", "TP", "FP", "FN", "TN"], ["Forest", *ONE], ["Rules", *OTHER]]
+ONE_MODEL = {
+    "list": LIST,
+    "across": turned(LIST),
+    "with a total and rates": [*LIST, ["Total", 1492], ["Precision", 0.889], ["False positive rate", 0.005]],
+    "as text": table({"Outcome": [TP, FP, FN, TN], "Count": ["56", " 7", "9", "1,420"]}),
+    "plurals": [[f"{name}s", count] for name, count in LIST[1:]],
+    "with shares": beside(LIST, turned([["% of cases", 0.038, 0.005, 0.006, 0.951]]), gap=0),
+    "grid": [["Confusion matrix"], *GRID],
+    "grid with totals": [
+        ["Confusion matrix"],
+        *beside([*GRID, ["Total", 65, 1427]], [["Total"], [63], [1429], [1492]], gap=0),
+    ],
+    "crosstab": [["Confusion matrix"], ["Predicted", 0, 1], ["Actual"], [0, 1420, 7], [1, 9, 56]],
+    "grid with its shares": [
+        *(["Confusion matrix"], *GRID, [], ["As a share of each class"], GRID[0]),
+        *(["Predicted yes", 0.862, 0.005], ["Predicted no", 0.138, 0.995]),
+    ],
+}
+
+
+@pytest.mark.parametrize("name", ONE_MODEL)
+@pytest.mark.parametrize("where", ["apart", "below", "right"])
+def test_one_model(name, where):
+    rows = ONE_MODEL[name]
+    sheets = {"below": {"Data": [*COSTS, [], [], *rows]}, "right": {"Data": beside(COSTS, rows)}}
+    assert figures(sheets.get(where, {"Costs": COSTS, "Data": rows})) == ([MATRIX], None, [ONE])
+
+
+TWO_MODELS = {
+    "rows": WIDE,
+    "columns": turned(WIDE),
+    "with metrics": beside(WIDE, [["Recall", "F1 score", "Threshold"], [0.86, 0.87, 0.5], [0.61, 0.74, 0.4]], gap=0),
+    "named like scores": table(
+        {
+            "Measure": ["Cases in pilot", "Selected", *(f"{name}s" for name in (TP, FP, FN, TN)), "Recall"],
+            "Risk rules": [1492, 63, *ONE, 0.862],
+            "Credit score": [1492, 43, *OTHER, 0.615],
+        }
+    ),
+    "titled grids": [
+        *(["Confusion matrix: forest"], *GRID, [], ["Confusion matrix: rules"], GRID[0]),
+        *(["Predicted yes", 40, 3], ["Predicted no", 25, 1424]),
+    ],
+}
+
+
+@pytest.mark.parametrize("name", TWO_MODELS)
+def test_two_models(name):
+    assert figures({"Costs": COSTS, "Data": TWO_MODELS[name]}) == ([MATRIX], None, [ONE, OTHER])
+
+
+@pytest.mark.parametrize(
+    "labels", [{"Outcome": [TP, FP, FN, TN]}, {"Predicted": ["Yes", "Yes", "No", "No"], "Actual": ["Yes", "No"] * 2}]
+)
+def test_counts_and_costs_in_one_table(labels):
+    totals = [count * cost for count, cost in zip(ONE, MATRIX, strict=True)]
+    rows = table({**labels, "Number of cases": ONE, "Cost per case": MATRIX, "Total cost": totals})
+    assert figures({"Data": [*rows, ["Total", *[None] * (len(labels) - 1), 1492]]}) == ([MATRIX], None, [ONE])
+
+
+def test_counts_pair_with_the_scenario_that_they_name():
+    costs = [["Scenario", "FP cost", "FN cost"], ["North", 1, 5], ["South", 2, 3]]
+    counts = [["Scenario", "TP", "FP", "FN", "TN"], ["south", *ONE]]
+    assert [each.scenario for each in accepted({"Costs": costs, "Counts": counts}).counts] == ["South"]
