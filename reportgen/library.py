@@ -159,9 +159,9 @@ def _capacity(capacity: Number | str | None) -> Capacity | None:
 
 
 def _column(frame: pd.DataFrame, name: Hashable) -> "pd.Series":
-    if list(frame.columns).count(name) != 1:
+    if len(found := [column for heading, column in frame.items() if heading == name]) != 1:
         raise ValueError(f"The cases need exactly one column {name!r}, and have {list(frame.columns)}.")
-    return frame.iloc[:, list(frame.columns).index(name)]
+    return found[0]
 
 
 def _numbers(frame: pd.DataFrame, name: Hashable) -> Floats:

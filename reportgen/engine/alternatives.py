@@ -30,13 +30,13 @@ def compare_with_cases(
     problem: Problem, ours: Decisions, current: Fraction | None, reversed_rule: bool, trust_outcomes: bool
 ) -> tuple[tuple[Alternative, ...], Saving]:
     """Every feasible alternative, and the saving against the best simple one."""
-    alternatives = {}
+    alternatives: dict[Alternative, tuple[Ints, float]] = {}
     for kind, action, chosen, share in _feasible(problem, ours, current, reversed_rule):
         forecast, realised = forecast_cost(problem, chosen), realised_cost(problem, chosen)
         if share < 1:
             nobody = next(iter(alternatives))
-            forecast = share * forecast + (1 - share) * nobody.forecast
-            realised = None if realised is None else share * realised + (1 - share) * nobody.realised
+            forecast = share * forecast + (1 - share) * (nobody.forecast or 0)
+            realised = None if realised is None else share * realised + (1 - share) * (nobody.realised or 0)
         realised_saving = None if realised is None or ours.realised is None else realised - ours.realised
         # The rule minimises forecast cost, so anything below 0 is float noise.
         alternative = Alternative(kind, action, forecast, max(forecast - ours.total, 0.0), realised, realised_saving)

@@ -26,7 +26,7 @@ def check_claims(analysis: Analysis, problem: Problem | None, settings: Settings
         ours = None if analysis.decisions is None else exact(analysis.decisions.total)
         yield _judge("expected_cost", settings.claimed_expected_cost, ours, _totals(analysis, problem, settings))
     if settings.claimed_ev is not None:
-        yield _judge("ev", settings.claimed_ev, analysis.value and analysis.value.per_case, _values(analysis))
+        yield _judge("ev", settings.claimed_ev, analysis.value.per_case if analysis.value else None, _values(analysis))
 
 
 def _judge(

@@ -14,8 +14,9 @@ def _real_cost(analysis: Analysis) -> float | None:
     if analysis.decisions is not None:
         check = analysis.evidence.forecast
         return None if check and check.verdict == "other_population" else analysis.decisions.realised
-    value = analysis.value
-    return value and -float(value.per_case if value.at_population_rate is None else value.at_population_rate)
+    if not (value := analysis.value):
+        return None
+    return -float(value.per_case if value.at_population_rate is None else value.at_population_rate)
 
 
 def _comparable(one: Analysis, other: Analysis) -> bool:

@@ -138,7 +138,7 @@ class Analysis:
 
     @property
     def model(self) -> str | None:
-        return self.source.model if isinstance(self.source, Counts) else self.source and self.source.name
+        return self.source.model if isinstance(self.source, Counts) else self.source.name if self.source else None
 
     @property
     def rule(self) -> Rule | None:
@@ -186,10 +186,10 @@ class Analysis:
             mean_probability=mean_probability,
             total=total,
             known=known,
-            expected_on_known=check and check.expected,
+            expected_on_known=check.expected if check else None,
             realised=realised,
-            z=check and check.z,
-            verdict=check and check.verdict,
+            z=check.z if check else None,
+            verdict=check.verdict if check else None,
         )
 
 

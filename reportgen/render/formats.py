@@ -89,7 +89,7 @@ class Show:
 
     def places_for(self, amounts: Sequence[Number | None]) -> int:
         """Decimals for amounts that stand together, so that they line up."""
-        sizes = [abs(each) for each in amounts if each]
+        sizes = [abs(float(each)) for each in amounts if each]
         largest = max(sizes, default=0)
         if largest >= _WHOLE_FROM or all(rounded(each, 6) % 1 == 0 for each in sizes):
             return 0

@@ -3,19 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from reportgen.model.analysis import Analysis, Conclusions
-from reportgen.model.evidence import ERRORS, Saving
+from reportgen.model.analysis import Conclusions
+from reportgen.model.evidence import Alternative, Saving
 from reportgen.model.finding import Finding
 from reportgen.model.study import Counts
-from reportgen.render.formats import clip
+from reportgen.render.assurance import CHANCE, how_sure, to_watch
 from reportgen.render.wording import Wording, quoted, sentence
 
-_WATCHED = 4
 _ROOMY_LETTERS = 1350
-_LONGEST_POINT = 230
-_CHANCE = 2  # standard errors
-# These have their own sentences on the page.
-_SAID_ELSEWHERE = ("model_loses", "forecast_failed")
 
 
 @dataclass(frozen=True)
@@ -38,7 +33,8 @@ class Bar:
 
 class FrontPage:
     def __init__(self, conclusions: Conclusions, findings: Sequence[Finding], words: Wording) -> None:
-        self._all, self._lead, self._findings = conclusions, conclusions.lead, findings
+        self._all, self._lead = conclusions, conclusions.lead
+        self.how_sure, self.to_watch = list(how_sure(self._lead, words)), to_watch(conclusions, findings, words)
         self._words, self._show = words, words.show
         self._saving = self._lead.evidence.saving
         self._is_counts = isinstance(self._lead.source, Counts)
@@ -65,11 +61,11 @@ class FrontPage:
     def _is_discredited(self) -> bool:
         """A simple rule did better, and by more than chance."""
         loss = self._loss
-        return bool(loss and -loss.amount > _CHANCE * loss.standard_error and self._verdict != "too_few")
+        return bool(loss and -loss.amount > CHANCE * loss.standard_error and self._verdict != "too_few")
 
     @property
     def _verdict(self) -> str | None:
-        return self._lead.evidence.forecast and self._lead.evidence.forecast.verdict
+        return self._lead.evidence.forecast.verdict if self._lead.evidence.forecast else None
 
     @property
     def is_short(self) -> bool:
@@ -116,9 +112,15 @@ class FrontPage:
             )
             basis = f" {words.a_case}" if self._is_counts else " on the known outcomes"
             margin = f"{show.money(extra)} better{basis} than" if extra else "as well as"
-            yield f"Of the {len(rivals) + 1} models, use {quoted(lead.model or '')}: it did {margin} {quoted(runner_up.model or '')}."
+            yield (
+                f"Of the {len(rivals) + 1} models, use {quoted(lead.model or '')}: it "
+                f"did {margin} {quoted(runner_up.model or '')}."
+            )
         elif rivals:
-            yield f"This page follows {quoted(lead.model or '')}. The {len(rivals) + 1} models cannot be ranked without outcomes that they share."
+            yield (
+                f"This page follows {quoted(lead.model or '')}. The {len(rivals) + 1} models "
+                "cannot be ranked without outcomes that they share."
+            )
         if (scenarios := len(words.study.scenarios)) > 1:
             changed = [
                 len(each.changed) for other, each in pairs if each.changed is not None and other.source is lead.source
@@ -158,7 +160,7 @@ class FrontPage:
                 known = f"on the {show.count(decisions.known)} known outcomes"
                 yield Figure(f"Real {_kind(decisions.realised)}", show.money(abs(decisions.realised)), known)
             else:
-                yield Figure("Give or take", show.money(_CHANCE * decisions.sd), "by chance, 19 times in 20")
+                yield Figure("Give or take", show.money(CHANCE * decisions.sd), "by chance, 19 times in 20")
         elif lead.value and lead.confusion:
             kind = "Cost" if lead.value.per_case < 0 else "Value"
             yield Figure(f"{kind} per {words.case}", show.money(abs(lead.value.per_case)), "following the model")
@@ -192,8 +194,8 @@ class FrontPage:
         if not (saving := self._saving):
             return []
 
-        def cost(of: object) -> float:
-            return float(getattr(of, "realised" if saving.is_realised else "forecast"))
+        def cost(of: Alternative) -> float:
+            return (of.realised if saving.is_realised else of.forecast) or 0.0
 
         others = sorted(self._lead.evidence.alternatives, key=cost)[:5]
         ours = "Following the model" if self._is_counts else "This rule"
@@ -221,87 +223,6 @@ class FrontPage:
             for index, (label, value) in enumerate(rows)
         ]
 
-    @property
-    def how_sure(self) -> Iterator[str]:
-        lead, show, words, saving = self._lead, self._show, self._words, self._saving
-        if lead.decisions:
-            yield verdict(lead, words)
-        elif lead.value and lead.confusion:
-            margin = show.money(_CHANCE * lead.value.standard_error)
-            yield f"With {words.many(sum(lead.confusion))} counted, chance alone could move the figure by {margin} {words.a_case} either way."
-            if lead.value.at_population_rate is not None:
-                rate = show.percent(words.study.settings.population_base_rate or 0, 6)
-                yield f"At the population's base rate of {rate}, the model brings {words.cost_or_gain(-lead.value.at_population_rate)} {words.a_case}."
-        else:
-            yield "The rule follows exactly from the costs. There are no cases or outcomes here, so there is no verdict on any model."
-        if saving and saving.is_realised and saving.amount and self._verdict != "too_few":
-            margin = _CHANCE * saving.standard_error
-            what = "shortfall" if saving.amount < 0 else "saving"
-            judged = (
-                "is more than chance would explain" if abs(saving.amount) > margin else "is small enough to be chance"
-            )
-            yield f"The {what} of {show.money(abs(saving.amount))} {judged} (up to {show.money(margin)} either way)."
-        elif saving and not saving.is_realised:
-            yield "The saving is the model's own forecast, which can never show a loss. Only outcomes can confirm it."
-
-    @property
-    def to_watch(self) -> list[str]:
-        lead, words, show = self._lead, self._words, self._show
-        warnings = [each for each in self._findings if each.severity == "warning" and each.code not in _SAID_ELSEWHERE]
-        points = [clip(each.message, _LONGEST_POINT) for each in warnings]
-        if len(points) >= _WATCHED:
-            more = len(points) - _WATCHED + 2
-            points[_WATCHED - 2 :] = [f"{more} more warnings are listed at the end."]
-        if (limit := lead.decisions and lead.decisions.limit) and limit.binds:
-            points.insert(
-                0,
-                f"The limit costs an expected {show.money(limit.cost_of_limit)}. One more place would save {show.money(limit.next_place_worth)}.",
-            )
-        if bridge := self._all.bridge:
-            points.append(
-                f"In {bridge.before.period} the total was {words.cost_or_gain(bridge.start)}, for {words.many(bridge.before.cases or 0)}."
-            )
-        return [*points, *_most_telling_cost(lead, words)][:_WATCHED] or [
-            "The advice holds only as long as the costs do."
-        ]
-
 
 def _kind(cost: float) -> str:
     return "gain" if cost < 0 else "cost"
-
-
-def verdict(analysis: Analysis, words: Wording) -> str:
-    """Whether the forecast held."""
-    check, decisions = analysis.evidence.forecast, analysis.decisions
-    if not check or not decisions:
-        return "No outcomes are known yet, so there is no verdict on the model: the figures hold if its probabilities are right."
-    known = f"{words.show.count(decisions.known)} known outcome{'s' * (decisions.known != 1)}"
-    if check.verdict == "other_population":
-        return "There is no verdict on the model: the outcomes are not known to come from the population that the probabilities were corrected for."
-    if check.verdict == "too_few":
-        return f"There is no verdict on the model yet: {known}, or the events among them, are too few to judge by."
-    gap = words.show.money(abs(check.realised - check.expected))
-    side = "worse" if check.realised > check.expected else "better"
-    if check.verdict == "holds":
-        return f"The forecast held. On the {known} the result was {gap} {side} than forecast, which chance explains."
-    return f"The forecast did not hold. On the {known} the result was {gap} {side} than forecast, more than chance explains."
-
-
-def _most_telling_cost(analysis: Analysis, words: Wording) -> Iterator[str]:
-    quarters = [index for index, error in enumerate(ERRORS) if abs(error) * 4 == 1]
-    leeways, show = analysis.evidence.leeways, words.show
-    if analysis.decisions and leeways:
-        regret, cost = max((max(each.regrets[index] for index in quarters), each.cost) for each in leeways)
-        if regret > 0:
-            yield f"The figure to get right is the one for {words.outcome(analysis, cost)}. If it is off by a quarter, this rule wastes up to {show.money(regret)}."
-        else:
-            yield "No decision changes if any one cost is off by a quarter."
-    elif analysis.threshold is not None:
-        moved = [
-            (sorted(ends), each.cost)
-            for each in leeways
-            if len(ends := [t for k in quarters if (t := each.thresholds[k]) is not None]) == 2
-        ]
-        if moved:
-            (low, high), cost = max(moved, key=lambda each: each[0][1] - each[0][0])
-            yield f"If the figure for {words.outcome(analysis, cost)} is off by a quarter, the cut-off lies between {show.percent(low)} and {show.percent(high)}."

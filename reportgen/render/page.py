@@ -8,10 +8,11 @@ from reportgen.model.evidence import ERRORS
 from reportgen.model.finding import Finding
 from reportgen.model.study import OUTCOME_NAMES
 from reportgen.model.version import VERSION
+from reportgen.render.assurance import verdict
 from reportgen.render.charts import Charts
 from reportgen.render.environment import environment
 from reportgen.render.formats import clip, short_name
-from reportgen.render.front_page import FrontPage, verdict
+from reportgen.render.front_page import FrontPage
 from reportgen.render.reading_text import rows_sentence
 from reportgen.render.report import Report
 from reportgen.render.samples import shown_cases
@@ -37,7 +38,7 @@ WEB = Depth(analyses=12, rows=100, cases=30, derivations=8)
 def memo_depth(conclusions: Conclusions, findings: Sequence[Finding]) -> Depth:
     """A memo with many sections shortens its lists, to stay within four pages."""
     lead = conclusions.lead
-    sections = [conclusions.bridge, lead.spread, len(lead.parts) > 1, len(lead.scenario.action_names) > 2]
+    sections: list[object] = [conclusions.bridge, lead.spread, len(lead.parts) > 1, len(lead.scenario.action_names) > 2]
     sections += [
         lead.decisions and lead.decisions.limit,
         any(getattr(cost, "items", ()) for cost in lead.parts[0].matrix.costs),

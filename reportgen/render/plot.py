@@ -47,7 +47,8 @@ class Plot:
         path = " ".join(f"{x:.1f},{y:.1f}" for x, y in placed)
         dashes = f' stroke-dasharray="{dash}"' if dash else ""
         self._parts.append(
-            f'<polyline points="{path}" fill="none" stroke="{colour}" stroke-width="{width}" stroke-linejoin="round"{dashes}/>'
+            f'<polyline points="{path}" fill="none" stroke="{colour}" '
+            f'stroke-width="{width}" stroke-linejoin="round"{dashes}/>'
         )
         if label and placed:
             self._end_labels.append((placed[-1][1], _wrapped(label), colour))
@@ -62,7 +63,8 @@ class Plot:
     def bar(self, start: float, end: float, height: float, colour: str) -> None:
         (left, top), (right, bottom) = self._at(start, height), self._at(end, 0)
         self._parts.append(
-            f'<rect x="{left + 0.5:.1f}" y="{top:.1f}" width="{right - left - 1:.1f}" height="{bottom - top:.1f}" fill="{colour}"/>'
+            f'<rect x="{left + 0.5:.1f}" y="{top:.1f}" width="{right - left - 1:.1f}" '
+            f'height="{bottom - top:.1f}" fill="{colour}"/>'
         )
 
     def marker(self, x: float, label: str, level: int = 0) -> None:

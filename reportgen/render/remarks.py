@@ -38,7 +38,10 @@ def remarks(conclusions: Conclusions, words: Wording) -> list[Finding]:
 def _evidence(analysis: Analysis, whose: str, words: Wording) -> Iterator[Finding]:
     evidence, show = analysis.evidence, words.show
     if (saving := evidence.saving) and saving.is_realised and saving.amount < 0:
-        message = f"on the known outcomes, {words.alternative(analysis, saving.against)} did better than the model, by {show.money(-saving.amount)}."
+        message = (
+            f"on the known outcomes, {words.alternative(analysis, saving.against)} did "
+            f"better than the model, by {show.money(-saving.amount)}."
+        )
         yield Finding(
             "model_loses", "warning", whose + sentence(message), "Do not rely on the model until it beats that."
         )
@@ -75,19 +78,26 @@ def _flag(flag: Flag, analysis: Analysis, words: Wording) -> Finding:
     place, fix = matrix.costs[flag.index * (2 if flag.code == "never_wins" else 1)].place, "Check the costs."
     match flag.code:
         case "never_wins":
-            message = f"{words.doing(matrix.actions[flag.index].name)} never wins: at every probability, another choice costs no more."
+            message = (
+                f"{words.doing(matrix.actions[flag.index].name)} never wins: at every "
+                "probability, another choice costs no more."
+            )
         case "reversed_rule":
             message = (
                 f"the rule runs backwards: {words.doing(matrix.actions[0].name)} pays when {words.event} is unlikely."
             )
             fix = "Check that costs and benefits were not mixed up."
         case "correct_costs_more":
-            message = f"a right decision costs more than the wrong one: {words.outcome(analysis, flag.index)} costs more than {words.outcome(analysis, flag.index ^ 2)}."
+            message = (
+                f"a right decision costs more than the wrong one: {words.outcome(analysis, flag.index)} "
+                f"costs more than {words.outcome(analysis, flag.index ^ 2)}."
+            )
         case _:
-            gain, loss = (abs((matrix.fixed or (0,) * 4)[index]) for index in (flag.index, flag.index ^ 2))
+            gain, loss = (abs(float(list(matrix.fixed or ())[index])) for index in (flag.index, flag.index ^ 2))
             message = (
                 f"the gain of {words.show.money(gain)} for {words.outcome(analysis, flag.index)} and the loss of "
-                f"{words.show.money(loss)} for {words.doing(matrix.actions[1 - flag.index // 2].name)} then may be the same money, counted twice."
+                f"{words.show.money(loss)} for "
+                f"{words.doing(matrix.actions[1 - flag.index // 2].name)} then may be the same money, counted twice."
             )
             fix = "If the loss is only the missed gain, set it to 0."
     return Finding(flag.code, "warning", whose + sentence(message), fix, place)

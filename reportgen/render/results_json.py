@@ -111,7 +111,7 @@ def _part(part: Part, names: Sequence[str]) -> Json:
         "segment": part.matrix.name,
         "costs": Four(*fixed)._asdict() if fixed and len(fixed) == 4 else None,
         "rule": part.rule.kind if part.rule else "per_case",
-        **_exact(part.rule and part.rule.threshold),
+        **_exact(part.rule.threshold if part.rule else None),
         "bands": _bands(part.rule, names),
         "actions": dict(zip(names, part.per_action, strict=True)),
         "expected_cost": part.expected,

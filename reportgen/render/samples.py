@@ -31,6 +31,7 @@ def shown_cases(analysis: Analysis, cases: Cases, count: int) -> list[Shown]:
     decisions, source = analysis.decisions, analysis.source
     assert decisions is not None and isinstance(source, Scores)
     rank = decisions.limit.rank if decisions.limit and decisions.limit.binds else None
+    picked: Ints
     if rank is not None:
         queue = np.flatnonzero((rank > 0) & (rank <= count))
         picked = queue[np.argsort(rank[queue])]

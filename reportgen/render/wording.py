@@ -56,7 +56,7 @@ class Wording:
         return (plain or quoted(action)) + (f" {'on' if plain else 'for'} {whom}" if whom else "")
 
     def cost_or_gain(self, cost: Number) -> str:
-        return f"{'a gain' if cost < 0 else 'a cost'} of {self.show.money(abs(cost))}"
+        return f"{'a gain' if cost < 0 else 'a cost'} of {self.show.money(-cost if cost < 0 else cost)}"
 
     def label(self, analysis: Analysis, length: int | None = None) -> str:
         """What tells an analysis from the study's others."""
@@ -126,7 +126,8 @@ class Wording:
         if not rule:
             return (
                 f"Each {self.case} has its own costs, so there is no single cut-off. "
-                f"{sentence(self.do(names[0], self.a_case))} when that is expected to cost no more than {self.doing(names[1])}."
+                f"{sentence(self.do(names[0], self.a_case))} when that is expected "
+                f"to cost no more than {self.doing(names[1])}."
             )
         if rule.threshold is not None:
             whom = f"{self.a_case} when its {self.probability} is {self.condition(analysis, rule)}"
@@ -155,7 +156,11 @@ class Wording:
             case "random":
                 return f"picking {places} {self.cases} at random"
             case "highest":
-                return f"picking the {places} {'least likely' if analysis.rule and analysis.rule.kind == 'at_or_below' else 'likeliest'} {self.cases}"
+                return (
+                    f"picking the {places} "
+                    f"{'least likely' if analysis.rule and analysis.rule.kind == 'at_or_below' else 'likeliest'} "
+                    f"{self.cases}"
+                )
             case "half":
                 return f"a cut-off of {self.show.percent(0.5)}"
         return f"the current cut-off of {self.show.percent(self.study.settings.current_cut_off or 0, 12)}"

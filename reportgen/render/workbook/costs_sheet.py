@@ -98,7 +98,10 @@ class CostsSheet:
             return None, None
         tp, fp, fn, tn = costs
         d_fp, d_fn = address(row, 5), address(row, 6)
-        kind = f'IF(AND({d_fp}<=0,{d_fn}>=0),"always",IF(AND({d_fp}>0,{d_fn}<0),"never",IF({d_fp}>0,"at or above","at or below")))'
+        kind = (
+            f'IF(AND({d_fp}<=0,{d_fn}>=0),"always",IF(AND({d_fp}>0,{d_fn}<0),"never",IF({d_fp}>0,"at '
+            'or above","at or below")))'
+        )
         threshold = f'IF(LEFT({address(row, 3)},2)="at",{d_fp}/({d_fp}+{d_fn}),"none")'
         sheet.put_row(row, [*whose, actions[0].name, Formula(kind, RULE_WORDS[rule.kind])])
         sheet.put(row, 4, Formula(threshold, "none" if rule.threshold is None else rule.threshold), self._styles.share)

@@ -75,8 +75,8 @@ class SummarySheet:
                 styles.share,
             )
 
-        def live(formula: str | None, value: Plain) -> Plain | Formula:
-            return Formula(formula, value) if formula else value
+        def live(formula: object, value: Plain) -> Plain | Formula:
+            return Formula(formula, value) if isinstance(formula, str) else value
 
         if decisions:
             figures["Cases"] = len(decisions), styles.count
