@@ -63,7 +63,7 @@ def parse_typed(text: str) -> Typed | None:
         before, scale = None, "%"
     power = int((exponent or "e0")[1:]) + (_POWERS.get(scale, -2) if scale else 0)
     digits = _SPACING.sub("_", digits)
-    with_point, with_comma = (_read(digits, *marks, "-" if negative else "", power) for marks in (".,", ",."))
+    with_point, with_comma = (_read(digits, marks, "-" if negative else "", power) for marks in (".,", ",."))
     if with_point is None and with_comma is None:
         return None
     if with_point is not None and with_comma is not None and with_point != with_comma:
@@ -75,7 +75,8 @@ def parse_typed(text: str) -> Typed | None:
     return Typed(with_point, with_comma, bool(scale) and scale not in "kK", before or after)
 
 
-def _read(digits: str, decimal_mark: str, group_mark: str, sign: str, power: int) -> Decimal | None:
+def _read(digits: str, marks: str, sign: str, power: int) -> Decimal | None:
+    decimal_mark, group_mark = marks[0], marks[1]
     whole, _, fraction = digits.replace(group_mark, "_").partition(decimal_mark)
     if (fraction and not fraction.isdecimal()) or ("_" in whole and not _GROUPED.fullmatch(whole)):
         return None

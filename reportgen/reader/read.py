@@ -2,14 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from reportgen.model.finding import Refused
 from reportgen.model.settings import SettingValue
-from reportgen.model.study import Cases, Ints, Scenario, Study
+from reportgen.model.study import Cases, Ints, Scenario, Scores, Study
 from reportgen.reader import settings as settings_reader
-from reportgen.reader.cases import outcomes, roles
+from reportgen.reader.cases import outcomes
+from reportgen.reader.cases.costs import column_named_in, cost_columns
+from reportgen.reader.cases.groups import names_in_columns
+from reportgen.reader.cases.ids import check_repeats, read_ids
 from reportgen.reader.cases.probabilities import ProbabilityReader
-from reportgen.reader.cases.search import unheaded_probabilities
 from reportgen.reader.cases.table import CaseTable, find_cases
 from reportgen.reader.combinations import check_combinations
 from reportgen.reader.context import Context
@@ -24,9 +27,8 @@ from reportgen.reader.tables.select import select
 from reportgen.reader.tables.series import Series
 from reportgen.reader.tables.sides import Sides
 from reportgen.reader.terms import find_terms
+from reportgen.reader.unread import note_unread
 from reportgen.reader.vocabulary import Vocabulary, normalise
-
-_ROWS_OF_A_LARGE_TABLE = 25
 
 
 def read(data: bytes, settings: Mapping[str, SettingValue] | None = None) -> Study:
@@ -51,7 +53,7 @@ def _read_sheets(sheets: list[Sheet], given: Mapping[str, SettingValue]) -> Stud
     study = _read_tables(table, context)
     if not problems.errors:
         check_combinations(study, problems)
-        _note_unread(study, context)
+        note_unread(study, context)
     findings = sorted(problems.findings, key=lambda finding: ("error", "warning", "note").index(finding.severity))
     return replace(study, tables=tuple(context.tables), findings=tuple(findings))
 
@@ -63,37 +65,39 @@ def _read_tables(table: CaseTable | None, context: Context) -> Study:
     outcome_headings = [table.heading(index) for index in outcome_columns] if table else []
 
     def is_segment(name: str) -> bool:
-        return bool(table and any(normalise(name) in each for each in roles.names_in_columns(table).values()))
+        return bool(table and any(normalise(name) in each for each in names_in_columns(table).values()))
 
     tables = list(find_tables(context, [*scored, *outcome_headings, settings.event or ""]))
     costs, counts = select(tables, context, is_segment)
     sides = Sides(context, scored, outcome_headings)
     scenarios, scenario_of = _scenarios(costs, table, sides, context)
     counted = read_counts(counts, [scenario.name for scenario in scenarios], sides, context)
-    cases, own_headings = None, []
+    cases, own_headings = None, list[str]()
     if table:
         miss_label = next((entry.label for series in costs for entry in series.marks if entry.slot == FN), "")
         reader = ProbabilityReader(table, sides.event, outcome_headings, miss_label)
-        models = reader.models()
+        models = tuple(reader.models())
         own_headings = [heading for heading, sign in reader.witnesses if sign > 0 and heading in scored]
         if sides.event:
             outcome_columns = outcomes.candidates(table, [*scored, sides.event])
-        known = outcomes.read_outcomes(table, outcome_columns, reader.witnesses)
-        ids = roles.read_ids(table)
-        if ids is not None:
-            roles.check_repeats(table, ids, scenario_of)
-        source_rows = table.header.sheet.rows[table.body.rows]
-        cases = Cases(tuple(models), known, source_rows, ids, tuple(table.columns.values()), scenario_of)
+        cases = _cases(table, models, outcomes.read_outcomes(table, outcome_columns, reader.witnesses), scenario_of)
         context.tables.append(table.reading())
     terms = find_terms(costs, sides.event, own_headings, context)
     return Study(tuple(scenarios), cases, tuple(counted), settings, terms)
 
 
+def _cases(table: CaseTable, models: tuple[Scores, ...], known: Ints, scenario_of: Ints | None) -> Cases:
+    if (ids := read_ids(table)) is not None:
+        check_repeats(table, ids, scenario_of)
+    source_rows = table.header.sheet.rows[table.body.rows]
+    return Cases(models, known, source_rows, ids, tuple(table.columns.values()), scenario_of)
+
+
 def _scenarios(
     costs: Sequence[Series], table: CaseTable | None, sides: Sides, context: Context
 ) -> tuple[list[Scenario], Ints | None]:
-    by_case = roles.cost_columns(table) if table else {}
-    reader = CostReader(context, sides, by_case, lambda *named: table and roles.column_named_in(table, *named))
+    by_case = cost_columns(table) if table else {}
+    reader = CostReader(context, sides, by_case, partial(column_named_in, table) if table else lambda *_: None)
     matrices = reader.matrices(costs) if costs or not by_case else [reader.from_columns_alone()]
     if not matrices and not any(finding.code == "conflicting_costs" for finding in context.problems.findings):
         where = f"in {context.settings.costs_range}" if context.settings.costs_range else "on any sheet"
@@ -105,20 +109,3 @@ def _scenarios(
     if not matrices or None in matrices:
         return [], None
     return arrange([series.keys for series in costs] or [()], list(filter(None, matrices)), table, context)
-
-
-def _note_unread(study: Study, context: Context) -> None:
-    """A large table that was passed over may have been meant as the cases."""
-    for sheet in context.sheets:
-        is_rule_only = not (study.cases or study.counts or context.settings.cases_range)
-        if is_rule_only and not sheet.markup.hidden and (place := unheaded_probabilities(sheet)):
-            message = f"{place} looks like probabilities, but has no heading. If they are, head them Probability."
-            context.problems.ask("no_headings", place, message, "cases_range", ["none"])
-        rows = int((sheet.is_value & ~sheet.claimed).any(axis=1).sum())
-        if rows >= _ROWS_OF_A_LARGE_TABLE:
-            message = f'The sheet "{sheet.name}" has {rows:,} rows of numbers that were not used.'
-            if study.cases:
-                context.problems.add("note", "rows_not_used", None, message)
-            else:
-                fix = 'If they are scored cases, head their probabilities "Probability".'
-                context.problems.add("warning", "rows_not_used", None, message, fix)

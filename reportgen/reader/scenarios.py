@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.model.study import Ints, Matrix, Scenario
-from reportgen.reader.cases.roles import group_of_each, grouping_column, names_in_columns
+from reportgen.reader.cases.groups import group_of_each, grouping_column, names_in_columns
 from reportgen.reader.cases.table import CaseTable
 from reportgen.reader.context import Context
 from reportgen.reader.tables.entry import Key

@@ -29,9 +29,15 @@ from reportgen.reader.vocabulary import CONCEPTS, Vocabulary, normalise
 
 # These change figures, so they count wherever a workbook states them.
 _FOUND_ANYWHERE = (
-    "currency", "capacity", "training_base_rate", "population_base_rate", "current_cut_off", "claimed_threshold",
-    "claimed_expected_cost", "claimed_ev",
-)  # fmt: skip
+    "currency",
+    "capacity",
+    "training_base_rate",
+    "population_base_rate",
+    "current_cut_off",
+    "claimed_threshold",
+    "claimed_expected_cost",
+    "claimed_ev",
+)
 _COLOUR = re.compile(r"#?([0-9a-fA-F]{6}|[0-9a-fA-F]{3})")
 _LONGEST_TEXT = 300
 

@@ -25,6 +25,10 @@ def is_percent_format(number_format: str | None) -> bool:
     return "%" in re.sub(r'"[^"]*"|[\\_*].|\[[^]]*]', "", number_format or "")
 
 
+def any_in_row(cells: Mask) -> Mask:
+    return np.asarray(cells.any(axis=1))
+
+
 @dataclass
 class Markup:
     """What a file says of its cells beside their values, by true address."""
@@ -70,7 +74,8 @@ class Sheet:
         found = pl.DataFrame({str(k): texts for k, texts in enumerate(self.texts)})
         for index, column in enumerate(found.select(pl.all().str.contains(pattern).fill_null(False))):
             matches[:, index] = column.to_numpy()
-        return matches & (self.kinds == Kind.TEXT)
+        matches &= self.kinds == Kind.TEXT
+        return matches
 
     @cached_property
     def filled(self) -> Mask:
@@ -97,8 +102,8 @@ class Sheet:
     def searchable(self, wanted: Mask) -> list[Address]:
         """The wanted, unclaimed cells where a table can start: anywhere but deep inside a long run of rows."""
         free = self.filled & ~self.claimed
-        edges = np.flatnonzero(np.diff(free.any(axis=1), prepend=False, append=False)).reshape(-1, 2)
-        in_reach = free.any(axis=1)
+        in_reach = any_in_row(free)
+        edges = np.flatnonzero(np.diff(in_reach, prepend=False, append=False)).reshape(-1, 2)
         for start, end in edges[edges[:, 1] - edges[:, 0] > _LONG_RUN]:
             in_reach[start + _RUN_ENDS : end - _RUN_ENDS] = False
         rows = np.flatnonzero(in_reach)

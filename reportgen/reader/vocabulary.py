@@ -13,9 +13,16 @@ CONCEPTS = tuple(_DATA["words"])
 OUTCOME_CONCEPTS = ("true_positive", "false_positive", "false_negative", "true_negative")
 _EVERYDAY_OUTCOMES = ("hit", "false_alarm", "miss", "correct_rejection")
 _LONGEST_LABEL = 300
+_SHORT_WORD = 4
 
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[^\W\d])(?=\d)|(?<=\d)(?=[^\W\d])")
 _SYMBOLS = {"%": " pct ", "#": " nr ", "↓": " row ", "→": " column ", "✓": " yes ", "✔": " yes ", "✗": " no "}
+_CODE_FOR_ONE = re.compile(r"(?i)\b(?:1|y|yes)\s*=|=\s*1\b")
+_CODE_FOR_ZERO = re.compile(r"(?i)\b(?:0|n|no)\s*=[^,;/)=]*?(?=[,;/)]|$|\b1\s*=)|[^,;/(=]*=\s*0\b")
+_LEGEND = re.compile(
+    r"(?i)\d+[.,]\d+|\b[01]\s*(?:[-–/]|\.\.|to|or)\s*[01]0*(?:\.0)?\b|\s\([a-z]\)|\bor not\b|"
+    r"\b(?:yes|y|true|ja|oui|s[ií])\s*(?:/|or)\s*(?:no|n|false|nein|non)\b|\b(?:no|n)\s*/\s*(?:yes|y)\b"
+)
 _NEGATING_PREFIX = re.compile(r"^(?:non|un|nicht|in)(?=\w{4})")
 _NOT_THE_SUBJECT = ("probability", "score", "filler", "yes", "no", "negation", "actual", "predicted", "cost", "benefit")
 
@@ -31,6 +38,15 @@ def normalise(text: str) -> str:
     words = " ".join(re.findall(r"[^\W_]+", _WORD_BREAK.sub(" ", plain).casefold()))
     # A no-show is an event of its own, not the negation of one.
     return words.replace("no show", "noshow")
+
+
+@lru_cache(maxsize=20_000)
+def without_legend(text: str) -> str:
+    """The no of `(Yes/No)` and the 0 of `(0-100)` or `v2.0` deny nothing. `(1 = repaid, 0 = not)` says repaid."""
+    text = text[:_LONGEST_LABEL]
+    if _CODE_FOR_ONE.search(text):
+        text = _CODE_FOR_ZERO.sub(" ", text)
+    return _LEGEND.sub(" ", text) if re.search(r"[^\W\d]", _LEGEND.sub("", text)) else text
 
 
 def _is_accent(character: str) -> bool:
@@ -76,9 +92,15 @@ class Vocabulary:
         return self.has(re.sub(r"\d ?%", "", text), "percent") or bool(re.search(r"\b0\s*(-|–|to)\s*100\b", text))
 
     def sieve(self, *concepts: str) -> str:
-        """A pattern for whole columns of raw text. It lets through at least every label that has these concepts."""
-        firsts = {phrase.split()[0].strip("*") for concept in concepts for phrase in self._phrases[concept] if phrase}
-        return "(?i)" + "|".join(re.sub("[aeiou]", lambda vowel: f"[{vowel[0]}à-ü]", each) for each in sorted(firsts))
+        """A pattern that picks, from whole columns of raw text, the labels that may have these concepts."""
+
+        def spelled(word: str) -> str:
+            letters = re.sub("[aeiou]", r"[\g<0>à-ü]", word.strip("*"))
+            is_short = len(word) <= _SHORT_WORD
+            return rf"(?:^|[^a-z]){letters}s?(?:$|[^a-z])" if is_short else letters
+
+        longest = {max(each.split(), key=len) for concept in concepts for each in self._phrases[concept] if each}
+        return "(?i)" + "|".join(map(spelled, sorted(longest)))
 
     def without(self, text: str, *concepts: str) -> str:
         words = normalise(text)
@@ -109,7 +131,8 @@ class Vocabulary:
 
     def class_of(self, text: str) -> bool | None:
         """True for yes, 1 or positive, False for their opposites, wherever in the label; None for both or neither."""
-        words = [word for word in normalise(text).split() if len(word) > 1 or word.isdigit()] or [normalise(text)]
+        plain = normalise(without_legend(text))
+        words = [word for word in plain.split() if len(word) > 1 or word.isdigit()] or [plain]
         says = {
             concept == "yes"
             for word in words
@@ -120,11 +143,11 @@ class Vocabulary:
         return says.pop() if len(says) == 1 else None
 
     def is_negated(self, text: str) -> bool:
-        return self.has(text, "negation")
+        return self.has(without_legend(text), "negation")
 
     def subject(self, text: str) -> list[str]:
         """The words that say what a label is about: `default` in `Predicted probability of default (%)`."""
-        words = self.without(text, *_NOT_THE_SUBJECT, "rate", "actual_hint", "outcome").split()
+        words = self.without(without_legend(text), *_NOT_THE_SUBJECT, "rate", "actual_hint", "outcome").split()
         return [word for word in words if len(word) > 2 and not word.isdigit()]
 
     def relation(self, one: str, other: str) -> int:
@@ -147,7 +170,7 @@ class Vocabulary:
 
     def sides(self, text: str) -> dict[str, int]:
         """For each known event that the label speaks of: 1 if it names the event, −1 if the opposite."""
-        words, sides = normalise(text), {}
+        words, sides = normalise(without_legend(text)), {}
         for topic, listed in _DATA["opposites"].items():
             for sign, phrases in zip((1, -1), listed.split("|"), strict=True):
                 if (pattern := _pattern(_phrases(phrases))).search(words):

@@ -45,7 +45,7 @@ def study_of(source, settings=None):
 
 def accepted(source, settings=None):
     study = study_of(source, settings)
-    assert [each.message for each in study.findings if each.severity == "error"] == []
+    assert not study.refused, [each.message for each in study.findings]
     return study
 
 

@@ -95,6 +95,29 @@ COLUMNS = {
     "negated outcome": {"Probability": P, "Outcome": spelled("Fraud", "Not fraud")},
     "outcome spelled unevenly": {"Probability": P, "Outcome": ["no", "YES", "N", True, 0, " No "]},
     "outcome as minus one": {"Probability": P, "y": spelled(1, -1)},
+    "legend on the outcome": {"Churn probability": P, "Churned (Yes/No)": YES_NO},
+    "codes on the outcome": {"Churn probability": P, "Churned (1 = yes, 0 = no)": Y},
+    "codes that name the opposite": {"Default probability": P, "Outcome (1 = repaid, 0 = default)": spelled(0, 1)},
+    "codes that name the event": {"Default probability": P, "Outcome (0 = repaid, 1 = default)": Y},
+    "legend on the probability": {"Churn probability (0-100)": PERCENT, "Churned": Y},
+    "version on the probability": {"Churn probability v2.0": P, "Churned": Y},
+    "unit on the probability": {"Probability (n)": P, "Outcome": Y},
+    "probability of a loss": {"Loss probability": P, "Loss": Y},
+    "outcome in other words": {"Probability of readmission": P, "Readmitted within 30 days": YES_NO},
+    "outcome unrelated in wording": {"Probability of default": P, "Actual status": spelled("Default", "No default")},
+    "outcome with a result": {"P(pass)": P, "Result": spelled("Pass", "Fail")},
+    "outcome of a failure": {"Failure probability": P, "Inspection result": spelled("Fail", "Pass")},
+    "outcome good or bad": {"PD": P, "Outcome": spelled("Bad", "Good")},
+    "no-show": {"No-show probability": P, "Attended": spelled("No", "Yes")},
+    "non-payment": {"Probability of non-payment": P, "Paid": spelled("No", "Yes")},
+    "non-compliance": {"Probability of non-compliance": P, "Outcome": spelled("Non-compliant", "Compliant")},
+    "outcome code and word": {"Probability": P, "Outcome": spelled("1 - Yes", "0 - No")},
+    "predicted and actual class": {"Probability": P, "Predicted class": PREDICTED, "Actual class": Y},
+    "predicted outcome": {"Probability": P, "Predicted outcome": PREDICTED, "Outcome": Y},
+    "class probabilities": {"Prob class 0": Q, "Prob class 1": P, "Target": Y},
+    "bounds beside": {"Probability": P, "Probability lower": NOISE, "Probability upper": NOISE, "Outcome": Y},
+    "odd headings beside": {"P value": NOISE, "P/E": NOISE, "PR agency": list("ABCABC"), "Probability": P, "y": Y},
+    "test result beside": {"Rapid test result": FLAGS, "Probability of infection": P, "Infected": Y},
     "outcome as a question": {"Probability of late payment": P, "Paid late?": YES_NO},
     "probability of a missed payment": {"Probability of missed payment": P, "Missed payment": YES_NO},
 }
@@ -107,6 +130,11 @@ def test_columns(name):
 
 def test_a_bare_column_of_probabilities():
     assert read_cases(table({"p": P})) == [P, [-1] * 6]
+
+
+def test_headings_without_cases_are_a_warning():
+    study = accepted({"Costs": COSTS, "Cases": CASES[:1]})
+    assert [(each.code, each.severity, each.place.cell) for each in study.findings] == [("no_cases", "warning", "B1")]
 
 
 def test_a_single_case():

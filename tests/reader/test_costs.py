@@ -64,6 +64,33 @@ ONE_MATRIX = {
         {"Decision": ["Treat", "Treat", "Wait", "Wait"], "Actual": ["Sick", "Not sick"] * 2, "Cost": MATRIX}
     ),
     "an action a row": [["Action", "Cost if event", "Cost if no event"], ["Act", 20, 90], ["Do nothing", 210, 5]],
+    "if and if not": [["Decision", "If it fails", "If it does not fail"], ["Replace", 20, 90], ["Keep", 210, 5]],
+    "grid under a group heading": [
+        [None, "What actually happened"],
+        ["Our decision", "Fraud", "Legitimate"],
+        ["Block", 20, 90],
+        ["Allow", 210, 5],
+    ],
+    "grid of states down": [["Actual", "Model flags", "Model does not flag"], ["Defect", 20, 210], ["OK", 90, 5]],
+    "grid in German": [
+        ["Kosten", "Tatsächlich: Ausfall", "Tatsächlich: kein Ausfall"],
+        ["Vorhersage: Ausfall", 20, 90],
+        ["Vorhersage: kein Ausfall", 210, 5],
+    ],
+    "labels with explanations": listed(
+        "Cost per case (£)",
+        *MATRIX,
+        labels=[
+            "Fraud caught (TP)",
+            "Good customer blocked (false positive)",
+            "Fraud missed (FN)",
+            "Good customer let through (true negative)",
+        ],
+    ),
+    "labels with a unit column": table({"Outcome": [TP, FP, FN, TN], "Unit": ["EUR"] * 4, "Cost": MATRIX}),
+    "labels that mention a rate": listed(
+        "Cost", *MATRIX, labels=[TP, "False positive (2 hours at the hourly rate)", "False negative: 40% of loan", TN]
+    ),
     "pairs side by side": [[TP, 20, FP, 90], [FN, 210, TN, 5]],
     "cost or benefit beside each": table(
         {"Outcome": [TP, FP, FN, TN], "Type": ["Cost"] * 4, "Amount": MATRIX},
@@ -133,6 +160,19 @@ TWO_SCENARIOS = {
     "columns each called a cost": turned([["Outcome", TP, FP, FN, TN], ["Cost 2024", *MATRIX], ["Cost 2025", *OTHER]]),
     "one column called a cost": turned([["Outcome", TP, FP, FN, TN], ["Low cost", *MATRIX], ["Recession", *OTHER]]),
     "columns named like sums": turned([["Outcome", TP, FP, FN, TN], ["Expected", *MATRIX], ["Worst case", *OTHER]]),
+    "columns with a unit row": [["Outcome", "Base", "Harsh"], [None, "€", "€"], *turned(WIDE)[1:]],
+    "columns under a group heading": [[None, "Cost per case"], ["Outcome", "Today", "Harsh"], *turned(WIDE)[1:]],
+    "rows with numbers and names": [["No.", *WIDE[0]], [1, *WIDE[1]], [2, *WIDE[2]]],
+    "rows with weights": beside(WIDE, [["Probability"], [0.7], [0.3]], gap=0),
+    "rows with descriptions": [
+        [row[0], note, *row[1:]] for row, note in zip(WIDE, ["Notes", "Now", "Then"], strict=True)
+    ],
+    "grids under one heading": [
+        [None, "Base", None, "Stress"],
+        ["Cost", *["Actual yes", "Actual no"] * 2],
+        ["Predicted yes", 20, 90, 30, 60],
+        ["Predicted no", 210, 5, 400, 0],
+    ],
     "long": table({"Scenario": ["A"] * 4 + ["B"] * 4, "Outcome": [TP, FP, FN, TN] * 2, "Cost": MATRIX + OTHER}),
     "long, named once": table(
         {"Scenario": ["A", None, None, None, "B"], "Outcome": [TP, FP, FN, TN] * 2, "Cost": MATRIX + OTHER}

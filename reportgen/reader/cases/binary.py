@@ -107,7 +107,7 @@ def _flags(spelled: dict[str, str], words: Vocabulary) -> dict[str, bool]:
     flags = {spelling: flag for spelling, value in spelled.items() if (flag := flag_of(value, words)) is not None}
     if "-1" in flags and "0" in flags:
         del flags["-1"]
-    if len(set(flags.values())) == 2 or len(flags) == len(spelled):
+    if len(set(flags.values())) == 2 or len(flags) in (0, len(spelled)):
         return flags
     commonest, second = list(spelled)[:2]
     is_a_class = second.isdigit() or words.class_of(second) is not None or words.sides(second)

@@ -40,7 +40,7 @@ class _Extent:
                 gap += 1
                 if gap > 1:
                     break
-            elif self._lists_outcomes(column) or (gap and not self._goes_on(column, step)):
+            elif self._lists_outcomes(column) or (gap and not self._goes_on(start, column, step)):
                 break
             else:
                 columns.append(column)
@@ -57,11 +57,11 @@ class _Extent:
         is_short = filled < self.depth or self.depth <= 4
         return len(set(slots)) > 1 and is_short
 
-    def _goes_on(self, column: int, step: int) -> bool:
+    def _goes_on(self, start: int, column: int, step: int) -> bool:
         """Whether the column beyond a gap belongs to the same rows."""
         view, words, filled = self.view, self.words, self.filled[column]
         beyond = [each for each in range(column, column + 4 * step, step) if 0 <= each < len(self.filled)]
-        if any(self._names_outcomes(each) for each in beyond):
+        if any(self._names_outcomes(each) for each in (start - 1, *beyond)):
             return False
         heading, first = view[self.row, column].text, view[self.row + 1, column].text
         if words.has(heading, "scenario", "segment", "item") and filled < self.depth:

@@ -8,7 +8,7 @@ from reportgen.model.column import Kind
 from reportgen.model.place import Place, column_letters
 from reportgen.reader.context import Context
 from reportgen.reader.numbers import parse_typed
-from reportgen.reader.sheet import Sheet
+from reportgen.reader.sheet import Sheet, any_in_row
 from reportgen.reader.view import Cell, View
 from reportgen.reader.vocabulary import normalise
 
@@ -77,7 +77,7 @@ class Header:
 
     @cached_property
     def _sample_rows(self) -> list[int]:
-        block = self.sheet.filled[self.first_row : self.first_row + _SAMPLE_ROWS, self.columns].any(axis=1)
+        block = any_in_row(self.sheet.filled[self.first_row : self.first_row + _SAMPLE_ROWS, self.columns])
         is_spaced = block[::2].all() and not block[1::2].any()
         length = len(block) if block.all() or is_spaced else int(block.argmin())
         return list(range(self.first_row, self.first_row + length))

@@ -14,7 +14,7 @@ from reportgen.reader.cases.values import categories, sampled_values
 from reportgen.reader.numbers import parse_typed
 from reportgen.reader.problems import listing, quote, setting_line
 from reportgen.reader.tables.marks import MONEY, mark_of
-from reportgen.reader.vocabulary import Vocabulary, normalise
+from reportgen.reader.vocabulary import Vocabulary, normalise, without_legend
 
 _SAMPLE = 300
 _VAGUE_HEADINGS = ("class", "label", "result", "target")
@@ -67,14 +67,15 @@ def _claim(table: CaseTable, index: int, subjects: Sequence[str]) -> Claim:
         heading = words.without(heading, "model")  # A group called "Model" may be stretched over the outcome.
     if _is_ruled_out(heading, subjects, words) or (values := _known_values(table.columns[index], words)) is None:
         return Claim.NONE
-    is_bare = words.only(heading, "actual", "outcome", "yes", "no") or words.only(heading, "outcome", "yes", "no")
+    is_bare = any(words.only(without_legend(heading), each, "outcome", "yes", "no") for each in ("actual", "outcome"))
     is_vague = normalise(heading) in _VAGUE_HEADINGS
     are_flags = _are_mostly_flags(values, words)
     if len({normalise(value) for value in values}) > 2 and not are_flags:
         names_outcomes = any(words.outcome(value) is not None for value in values)
         is_headed = is_bare and (not is_vague or normalise(heading) == "result")
         return Claim.HEADING_ONLY if is_headed and len(values) < 8 and not names_outcomes else Claim.NONE
-    is_about_event = any(words.relation(heading, subject) for subject in subjects)
+    events = {words.without(subject, "probability", "percent", "filler") for subject in subjects} - {""}
+    is_about_event = words.without(heading, "filler") in events or any(words.relation(heading, s) for s in subjects)
     values_name_event = any(words.relation(value, subject) for value in list(values)[:2] for subject in subjects)
     is_money = mark_of(heading, words) in MONEY and not is_about_event
     if not are_flags and (is_money or not is_bare) and all(map(parse_typed, values)) and set(values) != {"1", "2"}:

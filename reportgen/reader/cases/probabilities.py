@@ -16,7 +16,7 @@ from reportgen.reader.cases.values import numbers, parse, sampled_values
 from reportgen.reader.problems import listing, quote
 from reportgen.reader.sheet import is_percent_format
 from reportgen.reader.tables.sides import by_class, by_known_event, by_name, by_negation, first_of, pick
-from reportgen.reader.vocabulary import normalise
+from reportgen.reader.vocabulary import normalise, without_legend
 
 _ROUNDING = 0.0101
 _SAMPLE = 300
@@ -182,8 +182,7 @@ class ProbabilityReader:
             return "event" if relation > 0 else "opposite"
         if self.table.sureness == Sureness.CHOSEN:
             return "event"
-        last_words = words.without(heading, "probability", "score", "rate").split()[-2:]
-        if last_words and words.is_just(last_words[-1], "no") and not words.has(" ".join(last_words), "model"):
+        if self._ends_in_no(heading):
             return "opposite"
         relation = sum(words.relation(heading, each) for each in self.outcome_headings)
         sides = words.sides(heading)
@@ -192,6 +191,12 @@ class ProbabilityReader:
             return None
         is_doubtful = words.is_negated(heading) or relation < 0
         return None if is_doubtful and relation <= 0 and sum(sides.values()) <= 0 else "event"
+
+    def _ends_in_no(self, heading: str) -> bool:
+        """`P(no)` and `P_BAD0` do; `Model 0` and `PD month 0` are only numbered."""
+        last_words = self.words.without(without_legend(heading), "probability", "score", "rate").split()[-2:]
+        is_numbered = self.words.has(" ".join(last_words), "model", "fact", "version") or last_words[:1] == ["t"]
+        return bool(last_words) and self.words.is_just(last_words[-1], "no") and not is_numbered
 
     def _predicted_labels(self) -> tuple[int, np.ndarray] | None:
         table = self.table

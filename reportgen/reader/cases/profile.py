@@ -10,6 +10,7 @@ import numpy as np
 from reportgen.model.column import Kind
 from reportgen.model.study import Ints, Mask
 from reportgen.reader.cases.header import Header, number_in, shape
+from reportgen.reader.sheet import any_in_row
 from reportgen.reader.view import Cell
 
 _SAMPLE = 40
@@ -33,8 +34,8 @@ class Profile:
         span = self.span = slice(top, None if header.last_row is None else header.last_row + 1)
         filled = sheet.filled[span, header.columns] & ~sheet.claimed[span, header.columns]
         self.count = filled.sum(axis=1, dtype=np.int32)
-        self.holds_value = sheet.is_value[span, header.columns].any(axis=1)
-        is_scored = sheet.is_value[span, scored].any(axis=1) & (self.count > 0)
+        self.holds_value = any_in_row(sheet.is_value[span, header.columns])
+        is_scored = self.is_scored = any_in_row(sheet.is_value[span, scored]) & (self.count > 0)
         first_scored = np.flatnonzero(is_scored)[:_SAMPLE]
         self.is_spaced = len(first_scored) > 2 and bool((np.diff(first_scored[:4]) > 1).all())
         sample = first_scored[:4] if self.is_spaced else _before_a_gap(first_scored)
@@ -42,7 +43,7 @@ class Profile:
         self._sample: list[int] = (top + sample).tolist()
 
         usual = filled[sample].sum(axis=0) >= _USUAL_SHARE * len(sample)
-        self.full = filled[:, usual].all(axis=1)
+        self.full = ~any_in_row(~filled[:, usual])
         self.width = int(usual.sum())
         self.lead_column = header.columns[int(usual.argmax())]
         shapes = Counter(shape(header.view[row, self.lead_column].text) for row in self._sample)
@@ -63,7 +64,8 @@ class Profile:
         if not self.is_coded or not sheet.is_label[self._sample, lead].any():
             return np.zeros(len(self.count), bool)
         is_code = sheet.texts[lead][self.span].str.contains(_CODE).fill_null(False).to_numpy()
-        return np.logical_and(is_code, sheet.is_label[self.span, lead] & self.full)
+        has_code: Mask = is_code & sheet.is_label[self.span, lead] & self.full
+        return has_code
 
     def row(self, index: int) -> Row:
         view, row = self.header.view, self.header.first_row + index
@@ -73,9 +75,17 @@ class Profile:
 
     def _is_id(self, lead: Cell, index: int) -> bool:
         if not self.is_coded or shape(lead.text) not in self._shapes:
-            return bool(self.is_coded and re.match(_CODE, lead.text) and self.resembles[index])
+            return bool(self.is_coded and lead.is_label and re.match(_CODE, lead.text) and self.resembles[index])
         follows_gap = index > 0 and not self.count[index - 1]
         return lead.is_label or lead.kind == Kind.TEXT or not follows_gap or bool(self.full[index])
+
+    def starts_further_left(self, row: Row) -> bool:
+        """Whether a row that is unlike a case has a label in the margin where the cases have nothing."""
+        view, margin = self.header.view, self.header.columns[0] - 1
+        is_margin = not any(view[each, margin] for each in self._sample[:3])
+        is_like_a_case = self.resembles[row.index] and number_in(row.score) not in (0, 1)
+        has_label = view[self.header.first_row + row.index, margin].is_label
+        return is_margin and has_label and not (row.has_id or is_like_a_case)
 
     def in_range(self, score: Cell) -> bool:
         number = number_in(score)

@@ -10,6 +10,7 @@ import numpy as np
 from reportgen.model.place import Place
 from reportgen.model.settings import setting_key
 from reportgen.model.study import Ints, LeftOut, Mask
+from reportgen.reader.cases.header import number_in
 from reportgen.reader.cases.profile import Profile, Row
 from reportgen.reader.cases.totals import Totals
 from reportgen.reader.problems import SHOWN_PLACES, quote
@@ -21,6 +22,8 @@ BLANK, HEADING, TOTAL, NOTE = "blank", "repeated heading", "total or average", "
 CASE, END = "case", "end"
 _LOOK_AHEAD = 12
 _LAST_GAPS = 50
+_LAST_ROWS = 30
+_MANY = 2000
 _FIGURES = ("threshold", "rate", "count", "cost", "benefit", "derived", "statistic", "total", "note", "probability")
 
 
@@ -88,13 +91,15 @@ class RowSorter:
         profile = self.profile
         after_gap = np.append(False, profile.count[:-1] == 0) & self.is_case
         # Of a table with a gap after every row, only the last gaps can be its end.
-        after_gap[np.flatnonzero(after_gap & profile.resembles)[:-_LAST_GAPS]] = False
-        unlike = ~profile.resembles & ~profile.has_code
-        # A long run of bad cells is reported as a whole.
-        unlike[1:-1] &= ~(profile.full[1:-1] & unlike[:-2] & profile.full[:-2] & profile.full[2:])
-        odd = after_gap | unlike | profile.repeats_heading | self.totals.suspects
-        odd[self.occupied[:1]] = odd[self.occupied[-_LOOK_AHEAD:]] = True
-        return np.logical_and(odd, self.is_case)
+        after_gap[np.flatnonzero(after_gap & (profile.is_scored | profile.full))[:-_LAST_GAPS]] = False
+        unscored = ~profile.is_scored & ~profile.has_code & self.is_case
+        if unscored.sum() > _MANY:
+            unscored &= profile.count == 1  # The others are bad cells, which are reported as a whole.
+        ends_block = np.append(profile.count[1:] == 0, True) & ~profile.full
+        odd: Mask = after_gap | unscored | ends_block | profile.repeats_heading | self.totals.suspects
+        odd[self.occupied[:1]] = odd[self.occupied[-_LAST_ROWS:]] = True
+        odd &= self.is_case
+        return odd
 
     def _reason(self, row: Row) -> str:
         if row.has_id and row.lead is not row.score and not self.totals.suspects[row.index]:
@@ -104,6 +109,10 @@ class RowSorter:
         if all(re.fullmatch(r"[-=_*~. ]{3,}", cell.text) for cell in row.cells):
             return NOTE
         follows_break = row.index > 0 and not self.is_case[row.index - 1]
+        if follows_break and not row.has_id and self._heads_a_table(row):
+            return self._new_headings(row)
+        if follows_break and self.profile.starts_further_left(row) and not self._cases_follow(row):
+            return END
         if self.totals.is_total(row, follows_break):
             return TOTAL
         if row.has_id:
@@ -111,6 +120,10 @@ class RowSorter:
         if len(row.cells) == 1 and row.cells[0].is_label:
             return self._lone_text(row, follows_break)
         return self._after_break(row) if follows_break else self._after_case(row)
+
+    def _new_headings(self, row: Row) -> str:
+        names_scores = any(self.words.has(cell.text, "probability", "score") for cell in row.cells)
+        return self._ask(row) if self._cases_follow(row) and not names_scores else END
 
     def _lone_text(self, row: Row, follows_break: bool) -> str:
         """A note, a section's title, or a case that has nothing but its name."""
@@ -138,19 +151,18 @@ class RowSorter:
         profile, more_cases = self.profile, self._cases_follow(row)
         if self._names_an_outcome(row) and not more_cases:
             return END
-        if self._heads_a_table(row):
-            names_scores = any(self.words.has(cell.text, "probability", "score") for cell in row.cells)
-            return self._ask(row) if more_cases and not names_scores else END
         if self._is_figure(row.lead, in_part=profile.is_coded or not profile.resembles[row.index]):
             return NOTE if more_cases else END
         if more_cases:
             return CASE if row.score.is_value or self._holds_data(row) else NOTE
         if not profile.in_range(row.score):
             return CASE if profile.full[row.index] and self._holds_data(row) and not profile.is_coded else END
-        is_telling = profile.full[row.index] and (profile.width > 2 or profile.is_spaced or not row.lead.is_label)
-        if is_telling:
+        if profile.is_coded and row.lead is not row.score:
+            is_like_a_case = profile.width > 2 and profile.full[row.index] and number_in(row.score) not in (0, 1)
+            return self._ask(row) if is_like_a_case else END
+        if profile.full[row.index] and (profile.width > 2 or profile.is_spaced or not row.lead.is_label):
             return CASE
-        return END if profile.is_coded or profile.width - len(row.cells) > 1 else self._ask(row)
+        return END if profile.width - len(row.cells) > 1 else self._ask(row)
 
     def _ask(self, row: Row) -> str:
         header, cell = self.header, row.cells[0]
@@ -168,24 +180,32 @@ class RowSorter:
 
     def _cases_follow(self, row: Row) -> bool:
         start = int(np.searchsorted(self.occupied, row.index, "right"))
-        for index in self.occupied[start : start + _LOOK_AHEAD].tolist():
+        ahead = self.occupied[start : start + _LOOK_AHEAD]
+        if not (self.profile.resembles[ahead].any() or self.profile.has_code[ahead].any()):
+            return False
+        for index in ahead.tolist():
             if self.profile.has_code[index]:
                 return True
             later = self.profile.row(index)
-            if self._names_an_outcome(later) and not self.profile.resembles[index]:
+            if self._names_an_outcome(later):
                 return False
-            if self.profile.resembles[index] and not self._is_figure(later.lead) and not self._names_an_outcome(later):
+            is_like_a_case = self.profile.resembles[index] and (later.has_id or not self.profile.is_coded)
+            if is_like_a_case and not self._is_figure(later.lead):
                 return True
         return False
 
     def _names_an_outcome(self, row: Row) -> bool:
-        """`Miss Jones` is a case, so an everyday word must stand alone."""
-        anchors = (anchor_of(cell.text, self.words) for cell in row.cells[:1] if cell.is_label)
-        return any(each and (each.is_textbook or not self.profile.resembles[row.index]) for each in anchors)
+        """As in a table of costs or counts. `Miss Jones` is a case, so an everyday word is not enough."""
+        label = row.cells[0]
+        if not label.is_label or self.words.starts_with(label.text, "actual", "predicted"):
+            return label.is_label and not (self.profile.resembles[row.index] and number_in(row.score) not in (0, 1))
+        anchor = anchor_of(label.text, self.words)
+        return anchor is not None and (anchor.is_textbook or not self.profile.resembles[row.index])
 
     def _heads_a_table(self, row: Row) -> bool:
         over_values = self.profile.holds_value[row.index + 1 : row.index + 2].any()
-        return bool(over_values) and all(cell.is_label for cell in row.cells) and not self._holds_data(row)
+        are_labels = len(row.cells) > 1 and all(cell.is_label for cell in row.cells)
+        return bool(over_values) and are_labels and not self._holds_data(row)
 
     def _holds_data(self, row: Row) -> bool:
         """Whether the cells after the first have something that a heading or a note would not."""

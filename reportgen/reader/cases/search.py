@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from reportgen.model.column import Kind
 from reportgen.model.place import Place
 from reportgen.model.study import Mask
 from reportgen.reader.cases.extent import table_columns
 from reportgen.reader.cases.header import Header, shape
 from reportgen.reader.cases.sureness import Sureness, names_probability, rate_columns
 from reportgen.reader.context import Context, is_whole_sheet
-from reportgen.reader.sheet import Sheet
+from reportgen.reader.sheet import Sheet, any_in_row
 from reportgen.reader.view import Cell, View
 from reportgen.reader.vocabulary import Vocabulary, normalise
 
@@ -19,7 +18,6 @@ Rated = tuple[Header, dict[int, Sureness]]
 _MAX_HEADER_ROWS = 3
 _MAX_JUNK_ROWS = 12
 _MAX_GAP = 4
-_SHORTEST_RUN = 6
 
 
 def find_headers(sheet: Sheet, context: Context, area: Place | None) -> Iterator[Rated]:
@@ -43,17 +41,6 @@ def find_headers(sheet: Sheet, context: Context, area: Place | None) -> Iterator
             yield header, rated
 
 
-def unheaded_probabilities(sheet: Sheet) -> Place | None:
-    """The start of an unused run of fractions that has nothing above it."""
-    fractions = (sheet.kinds == Kind.NUMBER) & (sheet.numbers > 0) & (sheet.numbers < 1) & ~sheet.claimed
-    starts = fractions.copy()
-    starts[1:] &= ~sheet.filled[:-1]
-    for row, column in sheet.searchable(starts):
-        if fractions[row : row + _SHORTEST_RUN, column].sum() == _SHORTEST_RUN:
-            return sheet.place(row, column) | sheet.place(row + _SHORTEST_RUN - 1, column)
-    return None
-
-
 def _over_value(sheet: Sheet) -> Mask:
     """Cells whose next filled cell below, if near, is a value."""
     reaches_value = sheet.is_value.copy(order="F")
@@ -66,7 +53,7 @@ def _over_value(sheet: Sheet) -> Mask:
 
 def _end_of_run(header: Header) -> int:
     length = 64
-    while (filled := header.sheet.filled[header.first_row :][:length, header.columns].any(axis=1)).all():
+    while (filled := any_in_row(header.sheet.filled[header.first_row :][:length, header.columns])).all():
         if len(filled) < length:
             return header.first_row + len(filled)
         length *= 32
@@ -109,7 +96,7 @@ def _header_at(view: View, context: Context, row: int, column: int, area: Place 
 
 def _is_units_row(view: View, row: int, column: int, columns: Sequence[int]) -> bool:
     cells = [view[row, each] for each in columns if view[row, each]]
-    if all(cell.text[0] in "([" for cell in cells) and any(cell.is_label for cell in cells):
+    if all(cell.text.startswith(("(", "[")) for cell in cells) and any(cell.is_label for cell in cells):
         return True
     return bool(cells) and not view[row, columns[0]] and not view[row, column] and all(cell.is_label for cell in cells)
 

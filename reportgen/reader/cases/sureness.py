@@ -34,6 +34,8 @@ def rate_columns(header: Header) -> dict[int, Sureness]:
     settings = header.context.settings
     if settings.probability_column:
         chosen = {column for name in settings.probability_column for column in header.named(name)}
+        # A letter names a column of every table, the costs included.
+        chosen = set() if _is_summary(header) else chosen
         return {column: Sureness.CHOSEN if column in chosen else Sureness.NO for column in header.columns}
     is_summary = _is_summary(header)
     rated = {column: _rate(header, column, is_summary) for column in header.columns}

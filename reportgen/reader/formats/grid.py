@@ -29,7 +29,7 @@ def keep_near(used: Collection[int]) -> Ints:
     """The used rows or columns, with up to three of the empty ones after each, so that gaps stay gaps."""
     indexes = np.fromiter(used, np.int64, len(used))
     near = np.unique(indexes[:, None] + np.arange(4))
-    return near[near <= indexes.max(initial=-1)]
+    return np.extract(near <= indexes.max(initial=-1), near)
 
 
 def from_sparse(name: str, cells: Mapping[int, Mapping[int, object]], markup: Markup, budget: CellBudget) -> Sheet:

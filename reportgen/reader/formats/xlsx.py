@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from reportgen.reader.formats.grid import from_calamine
 from reportgen.reader.formats.package import Package
@@ -15,10 +16,21 @@ _STYLES = "xl/styles.xml"
 
 # ECMA-376 part 1, 18.8.30. Dates are left out: each locale shows those its own way.
 BUILT_IN_FORMATS = {
-    1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%", 11: "0.00E+00", 20: "h:mm", 21: "h:mm:ss",
-    37: "#,##0 ;(#,##0)", 38: "#,##0 ;[Red](#,##0)", 39: "#,##0.00;(#,##0.00)", 40: "#,##0.00;[Red](#,##0.00)",
+    1: "0",
+    2: "0.00",
+    3: "#,##0",
+    4: "#,##0.00",
+    9: "0%",
+    10: "0.00%",
+    11: "0.00E+00",
+    20: "h:mm",
+    21: "h:mm:ss",
+    37: "#,##0 ;(#,##0)",
+    38: "#,##0 ;[Red](#,##0)",
+    39: "#,##0.00;(#,##0.00)",
+    40: "#,##0.00;[Red](#,##0.00)",
     46: "[h]:mm:ss",
-}  # fmt: skip
+}
 
 
 def load(package: Package, budget: CellBudget) -> Iterator[Sheet]:
@@ -36,7 +48,7 @@ def load(package: Package, budget: CellBudget) -> Iterator[Sheet]:
             part = targets[next(value for key, value in element.items() if key.endswith("}id"))]
             if "chartsheet" in part or "macrosheet" in part or "dialogsheet" in part:
                 continue
-            scan = SheetScan(lambda part=part: whole_rows(package.chunks(part)), formats, recalculates)  # type: ignore[misc]
+            scan = SheetScan(partial(_rows_of, package, part), formats, recalculates)
             if not scan.run(planned):
                 squeezed[part] = Squeezed(scan.chunks, planned)
                 scan = SheetScan(squeezed[part].with_true_addresses, formats, recalculates)
@@ -52,6 +64,10 @@ def load(package: Package, budget: CellBudget) -> Iterator[Sheet]:
     for (name, part), scan in scans.items():
         source = book.get_sheet_by_index(order[name], load_merged_cells=False)
         yield from_calamine(source, scan.markup, budget, squeezed[part].kept if part in squeezed else None)
+
+
+def _rows_of(package: Package, part: str) -> Iterator[bytes]:
+    return whole_rows(package.chunks(part))
 
 
 def _formats_by_style(package: Package) -> dict[bytes, str]:

@@ -37,7 +37,8 @@ class Numbers:
         if typed.is_percent if typed else is_percent_format(cell.number_format) and cell.kind == Kind.NUMBER:
             shown = text if typed else f"{cell.number * 100:g}%"
             fix = "Type the amount itself. If it differs by case, work it out in a column of the cases."
-            return self.reject(entry, "percentage", f"holds {shown}, where {self._wanted} is needed", fix)
+            self.reject(entry, "percentage", f"holds {shown}, where {self._wanted} is needed", fix)
+            return None
         if cell.kind == Kind.NUMBER:
             value = exact(cell.number)
         elif typed:
@@ -53,9 +54,11 @@ class Numbers:
         elif _is_text(entry) and (not text.strip("-–— $€£") or self._context.words.is_just(text, "zero")):
             value = Fraction(0)
         else:
-            return self.reject(entry, *unusable(cell.kind, text, f"{self._wanted} for {quote(entry.label)}"))
+            self.reject(entry, *unusable(cell.kind, text, f"{self._wanted} for {quote(entry.label)}"))
+            return None
         if value and not SMALLEST_AMOUNT < abs(value) < LARGEST_AMOUNT:
-            return self.reject(entry, "out_of_range", f"holds {text}, which is beyond any real amount", "Correct it.")
+            self.reject(entry, "out_of_range", f"holds {text}, which is beyond any real amount", "Correct it.")
+            return None
         return value
 
     def reject(self, entry: Entry, code: str, complaint: str, fix: str) -> None:
@@ -71,7 +74,7 @@ def _decimal_mark(entries: Sequence[Entry]) -> str | None:
     texts = [entry.text or entry.cell.text for entry in entries]
     typed = [text for entry, text in zip(entries, texts, strict=True) if _is_text(entry)]
     # Beside whole amounts such as 950, nobody writes 7.4 as "7,400".
-    are_whole = any(re.fullmatch(r"-?\d{2,}", text) for text in texts) and not any("." in text for text in texts)
+    are_whole = any(re.fullmatch(r"-?\d{2,}", text) for text in texts) and not any("." in text for text in typed)
     return proven_mark(map(parse_typed, typed)) or ("point" if are_whole else None)
 
 

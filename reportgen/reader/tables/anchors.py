@@ -63,23 +63,35 @@ def pair_anchors(view: View, words: Vocabulary) -> dict[Address, Anchor]:
         other = next((each for each in beside if _is_axis(view[row, each].text, words, "predicted")), None)
         if other is None:
             continue
-        pairs: dict[int, Pair] = {}
-        last = Pair("", "")
-        for below in range(row + 1, row + _MAX_PAIR_ROWS):
-            action, state = view.spanning((below, other)).text, view.spanning((below, column)).text
-            if words.only(action or state, "total") or not (action or state or view[below + 1, column]):
-                break
-            if action or state:
-                pairs[below] = last = Pair(action or last.action, state or last.state)
+        pairs = _pairs_below(view, row, other, column, words)
         states, actions = ({getattr(pair, side).casefold() for pair in pairs.values()} for side in ("state", "action"))
         # A grid's axis names, seen from the side, stand over numbers and not beside them.
         has_numbers = any(view[row + 1, max(column, other) + step].is_value for step in range(1, _NEARBY + 2))
         is_list = not view.turned or (len(pairs) >= 4 and has_numbers)
-        if is_list and len(states) == 2 and 2 <= len(actions) <= len(pairs) and "" not in states | actions:
+        if is_list and len(states) == 2 and len(actions) > 1 and "" not in states | actions:
             for below, pair in pairs.items():
                 anchors[below, max(column, other)] = Anchor(pair, f"{pair.action} / {pair.state}")
                 view.claim((below, min(column, other)))
     return anchors
+
+
+def _pairs_below(view: View, row: int, action_column: int, state_column: int, words: Vocabulary) -> dict[int, Pair]:
+    """A blank label repeats the one above it."""
+    pairs: dict[int, Pair] = {}
+    last = Pair("", "")
+    for below in range(row + 1, row + _MAX_PAIR_ROWS):
+        action, state = view.spanning((below, action_column)), view.spanning((below, state_column))
+        is_amount = any(cell.is_value and cell.text not in ("0", "1", "-1") for cell in (action, state))
+        if is_amount or words.only(action.text or state.text, "total"):
+            break
+        if action or state:
+            pairs[below] = last = Pair(action.text or last.action, state.text or last.state)
+            continue
+        upcoming = view[below + 1, state_column].text
+        is_new_state = len(pairs) > 2 and all(pair.state != upcoming for pair in pairs.values())
+        if not upcoming or is_new_state:
+            break
+    return pairs
 
 
 def clause_anchors(view: View, words: Vocabulary, subjects: Sequence[str]) -> dict[Address, Anchor]:
@@ -96,7 +108,7 @@ def clause_anchors(view: View, words: Vocabulary, subjects: Sequence[str]) -> di
         was_done = any(words.has(each, "predicted", "predicted_hint", "intervention", "passive") for each in labels)
         return (happened or is_subject) - was_done
 
-    anchors = {}
+    anchors: dict[Address, Anchor] = {}
     for row, column in clauses:
         four = {at: clauses[at] for down in range(4) if (at := (row + down, column)) in clauses}
         firsts, seconds = ({parts[side] for parts in four.values()} for side in (0, 1))

@@ -106,6 +106,8 @@ class _Grid:
         first = top + 1 if view[top + 1, left] or view[top + 1, left + 1] else top + 2
         if not any(view[first + down, left].is_value for down in (0, 1)):
             return None
+        if view[first, left].is_label and view[first, left + 1].is_label:
+            return None
         label_column = _label_column(view, top, first, left, words)
         if any(not view[top, each] and not view[first, each] for each in range(label_column + 2, left - 1)):
             return None

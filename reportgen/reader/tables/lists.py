@@ -50,7 +50,11 @@ def find_lists(view: View, anchors: Mapping[Address, Anchor], words: Vocabulary)
 def _groups(view: View, column: int, anchors: dict[int, Anchor], words: Vocabulary) -> Iterator[dict[int, Anchor]]:
     group: dict[int, Anchor] = {}
     for row, anchor in anchors.items():
-        if group and _breaks(view, column, range(next(reversed(group)) + 1, row), words):
+        between = range(next(reversed(group), row) + 1, row)
+        # After a gap, the same outcomes in other words are another table: costs, and then counts.
+        is_reworded = len(between) > 1 and len(group) == 4 and not any(view[each, column] for each in between)
+        is_reworded = is_reworded and all(anchor.label != each.label for each in group.values())
+        if group and (is_reworded or _breaks(view, column, between, words)):
             yield group
             group = {}
         group[row] = anchor

@@ -52,8 +52,9 @@ def split(table: Table, words: Vocabulary) -> list[Series]:
     for line in kept:
         marks = marks_of(line, table, words)
         for counts in (False, True):
-            if part := {entry: mark for entry, mark in marks.items() if (mark == "count") == counts and mark != "rate"}:
-                by_kind[counts].append(part)
+            entries = [entry for entry, mark in marks.items() if (mark == "count") == counts and mark != "rate"]
+            if entries:
+                by_kind[counts].append({entry: marks[entry] for entry in entries})
     return [series for parts in by_kind.values() for series in _named(parts, table, words)]
 
 
