@@ -56,7 +56,7 @@ def _is_accent(character: str) -> bool:
 @cache
 def _pattern(phrases: tuple[str, ...]) -> re.Pattern[str]:
     def word(spelling: str) -> str:
-        return spelling.replace("*", r"\w*") + ("s?" if len(spelling) > 1 and spelling[-1] != "*" else "")
+        return spelling.replace("*", r"\w*") + ("s?" if len(spelling) > 1 and spelling[-1] not in "*s" else "")
 
     spelled = (" ".join(map(word, phrase.split())) for phrase in sorted(phrases, key=len, reverse=True) if phrase)
     return re.compile(rf"\b(?:{'|'.join(spelled)})\b")

@@ -3,7 +3,23 @@
 from fractions import Fraction
 
 import pytest
-from reader.readings import CASES, COSTS, FN, FP, IDS, MATRIX, TN, TP, P, Y, accepted, errors, matrices, table, turned
+from reader.readings import (
+    CASES,
+    COSTS,
+    FN,
+    FP,
+    IDS,
+    MATRIX,
+    TN,
+    TP,
+    P,
+    Y,
+    accepted,
+    errors,
+    matrices,
+    table,
+    turned,
+)
 
 from reportgen.model.settings import Capacity
 
@@ -37,6 +53,20 @@ def refusal(sheets, settings=None):
 )
 def test_a_cost_by_case(costs, columns, settings):
     assert matrices(accepted({"Costs": costs, "Cases": cases(columns)}, settings)) == [(20, 90, AMOUNTS, 5)]
+
+
+@pytest.mark.parametrize("heading", ["Missed payments", "Expected FN cost"])
+def test_a_column_that_only_sounds_like_a_cost_is_left(heading):
+    assert matrices(accepted({"Costs": COSTS, "Cases": cases({heading: AMOUNTS})})) == [MATRIX]
+
+
+def test_scenarios_by_segment():
+    rows = [["Scenario", "Segment", FP, FN], *([s, g, 1, k] for k, s in ((2, "A"), (3, "B")) for g in SEGMENTS[:2])]
+    study = accepted({"Costs": rows, "Cases": cases({"Segment": SEGMENTS})})
+    assert [(each.name, [matrix.name for matrix in each.matrices]) for each in study.scenarios] == [
+        ("A", ["Retail", "Trade"]),
+        ("B", ["Retail", "Trade"]),
+    ]
 
 
 def test_costs_by_case_need_no_table():

@@ -1,5 +1,6 @@
 """The probability of the event, from columns that may be percentages, or be of the opposite class."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
@@ -189,7 +190,8 @@ class ProbabilityReader:
         missed = words.sides(words.without(self.miss_label, "negation", "no"))
         if any(side < 0 < missed.get(topic, 0) for topic, side in sides.items()):
             return None
-        is_doubtful = words.is_negated(heading) or relation < 0
+        # Non-compliance is an event in its own right.
+        is_doubtful = words.is_negated(re.sub(r"(?i)\bnon-", "", heading)) or relation < 0
         return None if is_doubtful and relation <= 0 and sum(sides.values()) <= 0 else "event"
 
     def _ends_in_no(self, heading: str) -> bool:

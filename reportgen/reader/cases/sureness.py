@@ -106,7 +106,8 @@ def _is_summary(header: Header) -> bool:
     """A table of costs, counts or rates, with a row for each outcome, model or cut-off."""
     words = header.context.words
     outcomes = sum(words.outcome(text) is not None and not mark_of(text, words) for text in header.headings.values())
-    labels = [cell.text for cell in header.sample(header.columns[0])[:8] if cell.is_label]
+    first = header.columns[0]
+    labels = [cell.text for column in (first - 1, first) for cell in header.sample(column)[:8] if cell.is_label]
     named = sum(words.outcome(text) is not None or words.starts_with(text, "actual", "predicted") for text in labels)
     return outcomes > 2 or (named > 1 and header.depth < _MANY_ROWS + _SOME_ROWS)
 

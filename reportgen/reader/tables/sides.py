@@ -78,7 +78,7 @@ class Sides:
             matched,
             plain,
             by_headings(self._other_headings),
-            None if self._probability_headings else by_known_event(states, words),
+            None if any(map(words.subject, self._probability_headings)) else by_known_event(states, words),
         )
         if found is None:
             message = f"Nothing at {place} says which is the event: {quote(states[0])} or {quote(states[1])}."
