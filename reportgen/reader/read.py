@@ -7,7 +7,6 @@ from functools import partial
 from reportgen.model.finding import Refused
 from reportgen.model.settings import SettingValue
 from reportgen.model.study import Cases, Ints, Scenario, Scores, Study
-from reportgen.reader import settings as settings_reader
 from reportgen.reader.cases import outcomes
 from reportgen.reader.cases.costs import column_named_in, cost_columns
 from reportgen.reader.cases.groups import names_in_columns
@@ -19,6 +18,8 @@ from reportgen.reader.context import Context
 from reportgen.reader.formats.load import load_sheets
 from reportgen.reader.problems import Problems
 from reportgen.reader.scenarios import arrange
+from reportgen.reader.setting_sources import from_caller, from_labelled_cells, from_settings_tables
+from reportgen.reader.settings import settle
 from reportgen.reader.sheet import Sheet
 from reportgen.reader.tables.costs import FN, CostReader
 from reportgen.reader.tables.counts import read_counts
@@ -41,14 +42,14 @@ def read(data: bytes, settings: Mapping[str, SettingValue] | None = None) -> Stu
 
 def _read_sheets(sheets: list[Sheet], given: Mapping[str, SettingValue]) -> Study:
     problems = Problems()
-    stated = [*settings_reader.from_caller(given, problems)]
-    stated += settings_reader.from_settings_tables(sheets, Vocabulary(), problems)
-    settings = settings_reader.settle(stated, problems)
+    stated = [*from_caller(given, problems)]
+    stated += from_settings_tables(sheets, Vocabulary(), problems)
+    settings = settle(stated, problems)
     context = Context(sheets, problems, settings, Vocabulary(settings.words))
     table = find_cases(context)
     # Settings among other cells are looked for only now, when a heading of the cases cannot be taken for one.
-    stated += settings_reader.from_labelled_cells(sheets, problems)
-    context.settings = settings_reader.settle(stated, problems)
+    stated += from_labelled_cells(sheets, problems)
+    context.settings = settle(stated, problems)
 
     study = _read_tables(table, context)
     if not problems.errors:

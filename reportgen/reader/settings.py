@@ -1,16 +1,14 @@
-"""Settings from the caller, from a Settings table, and from labelled cells elsewhere."""
+"""Settings as stated -> the values that their kinds call for."""
 
 import difflib
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from reportgen.model.column import Kind
 from reportgen.model.place import Place
 from reportgen.model.settings import (
-    CONFIG_ONLY,
     SPECS,
     WORDS_PREFIX,
     Capacity,
@@ -18,28 +16,17 @@ from reportgen.model.settings import (
     Settings,
     SettingValue,
     Spec,
-    nearest_key,
-    setting_key,
 )
 from reportgen.reader.numbers import parse_typed
-from reportgen.reader.problems import Problems, listing, quote, setting_line, unusable
-from reportgen.reader.sheet import Sheet, is_percent_format
-from reportgen.reader.view import Cell, View
+from reportgen.reader.problems import Problems, listing, quote
 from reportgen.reader.vocabulary import CONCEPTS, Vocabulary, normalise
 
-# These change figures, so they count wherever a workbook states them.
-_FOUND_ANYWHERE = (
-    "currency",
-    "capacity",
-    "training_base_rate",
-    "population_base_rate",
-    "current_cut_off",
-    "claimed_threshold",
-    "claimed_expected_cost",
-    "claimed_ev",
-)
 _COLOUR = re.compile(r"#?([0-9a-fA-F]{6}|[0-9a-fA-F]{3})")
 _LONGEST_TEXT = 300
+
+
+class BadValue(ValueError):
+    """Carries what the setting should be instead."""
 
 
 @dataclass(frozen=True)
@@ -47,114 +34,6 @@ class Stated:
     key: str
     value: SettingValue
     source: Place | str
-
-
-class BadValue(ValueError):
-    """Carries what the setting should be instead."""
-
-
-def from_caller(values: Mapping[str, SettingValue], problems: Problems) -> Iterator[Stated]:
-    for name, value in values.items():
-        if (key := setting_key(name)) and key not in CONFIG_ONLY:
-            yield Stated(key, value, "configuration")
-        else:
-            _reject_name(name, None, problems)
-
-
-def from_settings_tables(sheets: Sequence[Sheet], words: Vocabulary, problems: Problems) -> Iterator[Stated]:
-    """Rows under a `Setting` heading, and every labelled cell on a sheet that is called Settings."""
-    for sheet in sheets:
-        view, whole_sheet = View(sheet), words.only(sheet.name, "settings", "model")
-        has_neighbour = sheet.is_label.copy()
-        if not whole_sheet:
-            has_neighbour[:, :-1] &= sheet.is_label[:, 1:]
-        labels = sheet.searchable(has_neighbour)
-        headings = [(row, column) for row, column in labels if _heads_settings(view, row, column, words)]
-        rows = [each for heading in headings for each in _rows_below(view, *heading)]
-        if whole_sheet and not headings:
-            rows = [(row, column) for row, column in labels if not view[row, column - 1] and view[row, column + 1]]
-        for row, column in rows:
-            label, value = view[row, column], view[row, column + 1]
-            key = setting_key(label.text)
-            if key and key not in CONFIG_ONLY:
-                yield from _stated(key, label, value, problems)
-            elif words.outcome(label.text) is not None or not value:
-                continue
-            elif key or nearest_key(label.text, 0.7 if headings else 0.8):
-                _reject_name(label.text, label.place, problems)
-            elif headings:
-                message = f"{label.place} holds {quote(label.text)}, which is not a setting, so it was not used."
-                problems.add("warning", "unknown_setting", label.place, message, "Remove the row, or rename it.")
-            else:
-                continue
-            for offset in range(3 if headings else 2):
-                view.claim((row, column + offset))
-
-
-def _heads_settings(view: View, row: int, column: int, words: Vocabulary) -> bool:
-    text = view[row, column].text
-    is_heading = len(text) < 16 and words.is_just(text, "settings") and not normalise(text).startswith("option")
-    return is_heading and words.has(view[row, column + 1].text, "amount")
-
-
-def _rows_below(view: View, row: int, column: int) -> Iterator[tuple[int, int]]:
-    while view[row + 1, column] or setting_key(view[row + 2, column].text) or setting_key(view[row + 3, column].text):
-        row += 1
-        if view[row, column]:
-            yield row, column
-
-
-def from_labelled_cells(sheets: Sequence[Sheet], problems: Problems) -> Iterator[Stated]:
-    """`Capacity | 100` among a workbook's assumptions. Call it once the cases have been claimed."""
-    for sheet in sheets:
-        view = View(sheet)
-        for row, column in sheet.searchable(sheet.is_label) if not sheet.markup.hidden else ():
-            label, value = view[row, column], view[row, column + 1] or view[row, column + 2]
-            key = setting_key(re.sub(r"\(.*\)", "", label.text))
-            if key == "currency":
-                # A column's heading has another heading beside it, not a currency.
-                if re.fullmatch(r"[A-Z]{3}|[^\w\s]", value.text) and not view[row, column + 2].is_value:
-                    yield from _stated(key, label, value, problems)
-            elif key in _FOUND_ANYWHERE and value.is_value:
-                yield from _stated(key, label, value, problems)
-                view.claim(label.at)
-                view.claim(value.at)
-            elif (value.is_value or key) and (near := _resembled_setting(label.text)):
-                message = f"{label.place} holds {quote(label.text)}, which was not taken as a setting."
-                fix = f"If it should apply, {setting_line(near, value.text if value.is_value else '…')}."
-                problems.add("warning", "setting_not_applied", label.place, message, fix)
-
-
-def _resembled_setting(label: str) -> str | None:
-    words = normalise(label)
-    if re.search(r"\b(capacity|\w*kapazitat|capacite|capacidad)\b", words):
-        return "capacity"
-    if re.search(r"\b(base rate|prevalence)\b", words):
-        return "training_base_rate" if "train" in words else "population_base_rate" if "population" in words else None
-    return None
-
-
-def _stated(key: str, label: Cell, value: Cell, problems: Problems) -> Iterator[Stated]:
-    if value.kind >= Kind.ERROR:
-        code, complaint, fix = unusable(value.kind, value.text, "a setting's value")
-        problems.error(code, value.place, f"{value.place} {complaint}.", fix)
-    elif value.kind == Kind.NUMBER and is_percent_format(value.number_format):
-        yield Stated(key, f"{value.number * 100:.15g}%", value.place)
-    elif value.kind == Kind.NUMBER and "%" in label.text and value.number > 1:
-        yield Stated(key, f"{value.text}%", value.place)
-    elif value:
-        yield Stated(key, value.number if value.kind == Kind.NUMBER else value.text, value.place)
-
-
-def _reject_name(name: str, place: Place | None, problems: Problems) -> None:
-    where = f"{place} holds" if place else "The configuration has"
-    if setting_key(name) in CONFIG_ONLY:
-        message = f"{where} the setting {quote(name)}, but a workbook may not name a file, a template or an address."
-        problems.error("forbidden_setting", place, message, "Move it to the file that you give with --config.")
-        return
-    near = nearest_key(name)
-    fix = f'Did you mean "{SPECS[near].name}"?' if near in SPECS else "Remove it, or correct its name."
-    problems.error("unknown_setting", place, f"{where} {quote(name)}, which is not a setting.", fix)
 
 
 def settle(stated: Sequence[Stated], problems: Problems) -> Settings:

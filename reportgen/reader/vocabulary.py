@@ -19,6 +19,7 @@ _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[
 _SYMBOLS = {"%": " pct ", "#": " nr ", "↓": " row ", "→": " column ", "✓": " yes ", "✔": " yes ", "✗": " no "}
 _CODE_FOR_ONE = re.compile(r"(?i)\b(?:1|y|yes)\s*=|=\s*1\b")
 _CODE_FOR_ZERO = re.compile(r"(?i)\b(?:0|n|no)\s*=[^,;/)=]*?(?=[,;/)]|$|\b1\s*=)|[^,;/(=]*=\s*0\b")
+_PRESENCE = re.compile(r"(?i)(?<=\w) (ab|pre)sent\b")  # "Disease absent"
 _LEGEND = re.compile(
     r"(?i)\d+[.,]\d+|\b[01]\s*(?:[-–/]|\.\.|to|or)\s*[01]0*(?:\.0)?\b|\s\([a-z]\)|\bor not\b|"
     r"\b(?:yes|y|true|ja|oui|s[ií])\s*(?:/|or)\s*(?:no|n|false|nein|non)\b|\b(?:no|n)\s*/\s*(?:yes|y)\b"
@@ -43,7 +44,7 @@ def normalise(text: str) -> str:
 @lru_cache(maxsize=20_000)
 def without_legend(text: str) -> str:
     """The no of `(Yes/No)` and the 0 of `(0-100)` or `v2.0` deny nothing. `(1 = repaid, 0 = not)` says repaid."""
-    text = text[:_LONGEST_LABEL]
+    text = _PRESENCE.sub(lambda found: " not" if found[1].lower() == "ab" else "", text[:_LONGEST_LABEL])
     if _CODE_FOR_ONE.search(text):
         text = _CODE_FOR_ZERO.sub(" ", text)
     return _LEGEND.sub(" ", text) if re.search(r"[^\W\d]", _LEGEND.sub("", text)) else text

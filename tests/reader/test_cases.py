@@ -128,6 +128,13 @@ def test_columns(name):
     assert read_cases(table({"ID": IDS, **COLUMNS[name]})) == [P, Y]
 
 
+@pytest.mark.parametrize("name", ["Max Weber", "Media Markt", "Seguros Total", "MIN-104", "Miss Jones", "Page & Sons"])
+@pytest.mark.parametrize("others", [["Ann", "Bo", "Cy", "Di"], IDS[:4]])
+def test_no_case_is_dropped_for_its_name(name, others):
+    p = [0.1, 0.3, 0.25 if "Total" in name else 0.2, 0.7, 0.9]
+    assert read_cases(table({"Customer": [*others[:2], name, *others[2:]], "Probability": p}))[0] == p
+
+
 def test_a_bare_column_of_probabilities():
     assert read_cases(table({"p": P})) == [P, [-1] * 6]
 
@@ -144,6 +151,16 @@ def test_a_single_case():
 @pytest.mark.parametrize("headings", [("Champion probability", "Challenger probability"), ("p_logit", "p_forest")])
 def test_several_probabilities_are_several_models(headings):
     assert read_cases(table({"ID": IDS, headings[0]: P, headings[1]: NOISE, "Outcome": Y})) == [P, NOISE, Y]
+
+
+def test_a_group_heading_does_not_make_the_outcome_a_model():
+    rows = table({"ID": IDS, "Logistic": P, "Forest": NOISE, "Churned": Y})
+    assert read_cases([[None, "Probability of churn"], *rows]) == [P, NOISE, Y]
+
+
+def test_a_calibration_table_is_not_taken_for_cases():
+    deciles = table({"Decile": range(1, 7), "Predicted probability": sorted(P), "Observed rate": sorted(NOISE)})
+    assert scores(accepted({"Costs": COSTS, "Cases": CASES, "Calibration": deciles})) == [P, Y]
 
 
 def test_a_blank_outcome_is_unknown():

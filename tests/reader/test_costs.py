@@ -207,6 +207,7 @@ def test_two_error_costs_make_correct_decisions_free():
         [["TP benefit", 300], ["FP cost", 50], ["FN cost", 20], ["TN benefit", 0]],
         table({"Outcome": [TP, FP, FN, TN], "Benefit": [300, None, None, 0], "Cost": [None, 50, 20, None]}),
         table({"Outcome": [TP, FP, FN, TN], "Revenue": [350, 0, 0, 0], "Cost": [50, 50, 20, 0]}),
+        [["TP benefit", 300], ["FP cost", -50], ["FN cost", -20], ["TN benefit", 0]],
         listed("Value (gain +, loss -)", 300, -50, -20, 0),
         listed("Cost (negative = profit)", -300, 50, 20, 0),
         [["Payoff matrix"], *listed("Amount", 300, -50, -20, 0)],

@@ -19,6 +19,12 @@ ONE_MODEL = {
         ["Confusion matrix"],
         *beside([*GRID, ["Total", 65, 1427]], [["Total"], [63], [1429], [1492]], gap=0),
     ],
+    "diagnostic table": [
+        ["Trial results"],
+        [None, "Disease absent", "Disease present"],
+        ["Test positive", 7, 56],
+        ["Test negative", 1420, 9],
+    ],
     "crosstab": [["Confusion matrix"], ["Predicted", 0, 1], ["Actual"], [0, 1420, 7], [1, 9, 56]],
     "grid with its shares": [
         *(["Confusion matrix"], *GRID, [], ["As a share of each class"], GRID[0]),
@@ -38,6 +44,7 @@ def test_one_model(name, where):
 TWO_MODELS = {
     "rows": WIDE,
     "columns": turned(WIDE),
+    "by threshold": [["Threshold", *WIDE[0][1:]], [0.3, *ONE], [0.5, *OTHER]],
     "with metrics": beside(WIDE, [["Recall", "F1 score", "Threshold"], [0.86, 0.87, 0.5], [0.61, 0.74, 0.4]], gap=0),
     "named like scores": table(
         {

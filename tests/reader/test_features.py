@@ -60,6 +60,11 @@ def test_a_column_that_only_sounds_like_a_cost_is_left(heading):
     assert matrices(accepted({"Costs": COSTS, "Cases": cases({heading: AMOUNTS})})) == [MATRIX]
 
 
+def test_numbered_segments():
+    study = accepted({"Costs": [["Tier", FP, FN], [1, 5, 50], [2, 6, 80]], "Cases": cases({"Tier": [1, 2] * 3})})
+    assert [each.segment_of.tolist() for each in study.scenarios] == [[0, 1] * 3]
+
+
 def test_scenarios_by_segment():
     rows = [["Scenario", "Segment", FP, FN], *([s, g, 1, k] for k, s in ((2, "A"), (3, "B")) for g in SEGMENTS[:2])]
     study = accepted({"Costs": rows, "Cases": cases({"Segment": SEGMENTS})})
@@ -179,7 +184,7 @@ def test_capacity(value, capacity, sheet):
 
 
 def test_base_rates():
-    rates = [["Training base rate", 0.5], ["Population base rate", "2%"]]
+    rates = [["Training base rate", 0.5], ["Base rate in the population", "2%"]]
     settings = accepted({"Costs": [*COSTS, [], *rates], "Cases": CASES}).settings
     assert (settings.training_base_rate, settings.population_base_rate) == (Fraction(1, 2), Fraction(1, 50))
 

@@ -70,6 +70,7 @@ REFUSALS = [
     ("bad_count", "Counts!B3", {"Counts": changed(COUNTS, 2, 1, 6.5)}),
     ("missing_count", "Counts!B2:B4", {"Counts": COUNTS[:4]}),
     ("unknown_setting", "Settings!A2", {"Settings": [["Setting", "Value"], ["Capacty", 3]]}),
+    ("unknown_setting", "Settings!A2", {"Settings": [["Setting", "Value"], ["Max reviews", 3]]}),
     ("forbidden_setting", "Settings!A2", {"Settings": [["Setting", "Value"], ["Logo", "logo.png"]]}),
     ("conflicting_setting", "Settings!B2", {"Settings": [["Capacity", 3], ["Capacity", 4]]}),
 ]
@@ -127,6 +128,7 @@ QUESTIONS = [
     ("costs_range", "Costs!A8:B12", {"Costs": [["Old costs"], *OTHER_COSTS, [], *COSTS]}),
     ("costs_range", "Costs!A2:B6", {"Costs": [["Agreed"], *COSTS, [], ["Superseded"], *OTHER_COSTS]}),
     ("counts_range", "none", {"Data": amounts("Last year", 5, 6, 7, 8)}),
+    ("cases_range", "Cases!A1:C7", {"Cases": beside(CASES, OTHER_CASES)}),
     ("cases_range", "Cases", {"March": OTHER_CASES}),
     ("cases_range", "Cases!A1:C7", {"Cases": beside(CASES, OTHER_CASES, gap=2)}),
     (

@@ -64,6 +64,8 @@ class _Extent:
         if any(self._names_outcomes(each) for each in (start - 1, *beyond)):
             return False
         heading, first = view[self.row, column].text, view[self.row + 1, column].text
+        if any(view[self.row, each].text == view[self.row, start].text for each in beyond):
+            return False
         if words.has(heading, "scenario", "segment", "item") and filled < self.depth:
             return False
         is_flag = len(first.split()) == 1 and words.class_of(first) is not None

@@ -63,9 +63,15 @@ class Header:
         for column, cell in labels.items():
             if cell:
                 group = cell if lowest[column] else None
-            elif group and lowest[column]:
+            elif group and lowest[column] and self._is_measured(column) == self._is_measured(group.at[1]):
                 labels[column] = group
+            else:
+                group = None
         return labels
+
+    def _is_measured(self, column: int) -> bool:
+        """As a probability is, and an outcome is not."""
+        return any(number_in(cell) not in (None, 0, 1) for cell in self.sample(column))
 
     def parts(self, column: int) -> list[str]:
         """The labels in a column's own cells, from the lowest up."""

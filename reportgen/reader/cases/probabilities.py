@@ -64,7 +64,17 @@ class ProbabilityReader:
                 continue
             unique_name = name if name and names.count(name) == 1 else f"{name} ({table.header.letter(index)})".strip()
             models.append(Scores(unique_name, p, table.columns[index].place))
+        self._point_out_scores()
         return models
+
+    def _point_out_scores(self) -> None:
+        table = self.table
+        for index in table.free:
+            if table.rated[index] == Sureness.SCORE:
+                column = table.columns[index]
+                message = f"{quote(column.heading)} lies between 0 and 1, but was not taken as a model."
+                fix = 'If it is a probability, say so in its heading, or list it under "Probability column".'
+                self.context.problems.add("note", "score_not_used", column.place, message, fix)
 
     def _is_shown_again(self, name: str, p: Floats, model: Scores) -> bool:
         """`Probability (%)` beside `Probability`."""

@@ -40,7 +40,8 @@ def rate_columns(header: Header) -> dict[int, Sureness]:
     is_summary = _is_summary(header)
     rated = {column: _rate(header, column, is_summary) for column in header.columns}
     scored = [column for column, each in rated.items() if each > Sureness.NO]
-    is_other_table = not header.last_row and (_weighs_scenarios(header, scored) or _is_workings(header))
+    is_other_table = _weighs_scenarios(header, scored) or _is_workings(header) or _is_calibration(header)
+    is_other_table &= header.last_row is None
     return dict.fromkeys(rated, Sureness.NO) if is_other_table else rated
 
 
@@ -128,3 +129,10 @@ def _is_workings(header: Header) -> bool:
     if len(numbers) < _SOME_ROWS or len(steps) > 1 or not 0 < min(steps) < 1 or len(header.columns) == 1:
         return False
     return numbers[0] == 0 or any(header.context.words.has(text, "derived") for text in header.headings.values())
+
+
+def _is_calibration(header: Header) -> bool:
+    """A row for each decile or band of the probabilities, with the rate observed in it."""
+    words, headings = header.context.words, list(header.headings.values())
+    has_rate = any(words.has(text, "actual") and words.has(text, "rate") for text in headings)
+    return has_rate and words.has(headings[0], "not_probability")

@@ -13,6 +13,7 @@ from reportgen.reader.vocabulary import normalise
 
 _SUMMARY = ("total", "statistic")
 _LABEL_COLUMNS = 3
+_EXACTLY, _AS_ROUNDED = 1e-9, 0.0051
 
 
 class Totals:
@@ -59,27 +60,33 @@ class Totals:
         labels = (cell for cell in row.cells[:_LABEL_COLUMNS] if cell.is_label and words.has(cell.text, *_SUMMARY))
         if (label := next(labels, None)) is None or (label is not row.lead and profile.full[row.index]):
             return False
-        if self._sums_up(row, 1e-9):
-            return True
+        adds_up = words.has(label.text, "total", "average")
         if row.has_id:
-            return False
-        if profile.is_coded:
-            return not profile.resembles[row.index] or label is row.lead
-        ends_block = self._ends_block(row)
-        if normalise(label.text) in ("max", "min"):
+            return words.has(label.text, "total") and self._sums_up(row, _EXACTLY)
+        if profile.is_coded and not profile.resembles[row.index]:
+            return True
+        if normalise(label.text) in ("max", "min") and not profile.is_coded:
             return self._last_total == row.index - 1 or (follows_break and self._next_is_suspect(row))
         if not words.without(label.text, *_SUMMARY, "probability", "score", "filler", "count_hint"):
             return True
-        lacks_much = profile.width - len(row.cells) > 1
-        is_beyond_a_case = row.score.kind == Kind.NUMBER and not profile.in_range(row.score) and ends_block
-        ends_in_total = words.is_just(normalise(label.text).split()[-1], "total")
-        return lacks_much or is_beyond_a_case or ends_in_total or (ends_block and self._sums_up(row, 0.0051))
+        return adds_up and self._is_unlike_a_name(row, label.text)
+
+    def _is_unlike_a_name(self, row: Row, label: str) -> bool:
+        """Whether the rest of the row, or its place, shows `North total` to be one."""
+        profile, ends_block = self.profile, self._ends_block(row)
+        if self._sums_up(row, _AS_ROUNDED if ends_block else _EXACTLY) or profile.width - len(row.cells) > 1:
+            return True
+        is_plain_case = profile.resembles[row.index] and row.score.kind == Kind.NUMBER
+        if self.words.is_just(normalise(label).split()[-1], "total"):
+            return ends_block or not is_plain_case
+        is_beyond_a_case = row.score.kind == Kind.NUMBER and not profile.in_range(row.score)
+        return ends_block and (is_beyond_a_case or profile.is_coded)
 
     def _is_bare_total(self, row: Row) -> bool:
         """A sum or a mean that has no label."""
         if row.lead or not self._ends_block(row) or any(cell.is_label for cell in row.cells):
             return False
-        return self._sums_up(row, 1e-9) or (not row.score and self.profile.width > 2)
+        return self._sums_up(row, _EXACTLY) or (not row.score and self.profile.width > 2)
 
     def _ends_block(self, row: Row) -> bool:
         after = slice(row.index + 1, row.index + 2)

@@ -7,7 +7,8 @@ from reportgen.reader.sheet import Address
 from reportgen.reader.tables.anchors import Anchor, clause_anchors, inline_tables, outcome_anchors, pair_anchors
 from reportgen.reader.tables.entry import Table
 from reportgen.reader.tables.grids import find_grids
-from reportgen.reader.tables.lists import find_lists, runs_down
+from reportgen.reader.tables.lists import find_lists
+from reportgen.reader.tables.runs import runs_down
 from reportgen.reader.view import View
 from reportgen.reader.vocabulary import Vocabulary
 

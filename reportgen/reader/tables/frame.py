@@ -90,7 +90,10 @@ class Frame:
         words = self.words
         if not own or any(cell.is_label for cell in over):
             return True
+        is_amount = mark_of(own.text, words) is not None
         names_lines = self.view.turned and is_first and words.has(own.text, "fact", "threshold", "id")
+        numbers = [cell.number for cell in over]
+        names_lines |= self.view.turned and len(over) > 1 and numbers == list(range(1, len(over) + 1)) and not is_amount
         return names_lines or bool(role_of(own.text, words)) or words.has(own.text, "actual_hint")
 
     def headings(self, lines: Sequence[int], header: Sequence[int]) -> dict[int, tuple[Key, ...]]:

@@ -11,27 +11,13 @@ from reportgen.model.study import Use
 from reportgen.reader.sheet import Address
 from reportgen.reader.tables.anchors import Anchor
 from reportgen.reader.tables.entry import Entry, Key, Table, new_table, role_of, span
-from reportgen.reader.tables.frame import HEADER_REACH, MAX_GAP, Frame
+from reportgen.reader.tables.frame import HEADER_REACH, Frame
 from reportgen.reader.tables.marks import MONEY, is_pure, mark_of
+from reportgen.reader.tables.runs import MAX_ROWS_BETWEEN, SIDE_REACH, split_column
 from reportgen.reader.view import Cell, View
 from reportgen.reader.vocabulary import OUTCOME_CONCEPTS, Vocabulary, normalise
 
-_MAX_ROWS_BETWEEN = 30
-_SIDE_REACH = 4
 _EXPLAINED = ("rate", "count", "count_hint", "threshold", "total", "statistic", "derived", "fact", "probability")
-
-
-def runs_down(view: View, anchors: Mapping[Address, Anchor], at: Address) -> bool:
-    """Whether an outcome's numbers stand beside it, not below it."""
-
-    def evidence(step: Address) -> float:
-        neighbours = sum((at[0] + k * step[1], at[1] + k * step[0]) in anchors for k in (-2, -1, 1, 2))
-        ahead = [(at[0] + k * step[0], at[1] + k * step[1]) for k in (1, 2, 3)]
-        nearest = next((k for k, each in enumerate(ahead) if view[each].is_value or each in anchors), None)
-        leads_to_value = nearest is not None and ahead[nearest] not in anchors
-        return min(neighbours, 1) + (2 - nearest / 2 if leads_to_value and nearest is not None else 0)
-
-    return evidence((0, 1)) >= evidence((1, 0))
 
 
 def find_lists(view: View, anchors: Mapping[Address, Anchor], words: Vocabulary) -> Iterator[Table]:
@@ -39,50 +25,14 @@ def find_lists(view: View, anchors: Mapping[Address, Anchor], words: Vocabulary)
     by_column: dict[int, dict[int, Anchor]] = defaultdict(dict)
     for (row, column), anchor in sorted(anchors.items()):
         by_column[column][row] = anchor
-    groups = [(column, group) for column, found in by_column.items() for group in _groups(view, column, found, words)]
+    groups = [
+        (column, group) for column, found in by_column.items() for group in split_column(view, column, found, words)
+    ]
     # A description beside a label may name the outcome too; the column of textbook names goes first.
     groups.sort(key=lambda each: (-sum(anchor.is_textbook for anchor in each[1].values()), each[0]))
     for column, group in groups:
         if table := _List(view, column, group, anchors, words).table():
             yield table
-
-
-def _groups(view: View, column: int, anchors: dict[int, Anchor], words: Vocabulary) -> Iterator[dict[int, Anchor]]:
-    group: dict[int, Anchor] = {}
-    for row, anchor in anchors.items():
-        between = range(next(reversed(group), row) + 1, row)
-        # After a gap, the same outcomes in other words are another table: costs, and then counts.
-        is_reworded = len(between) > 1 and len(group) == 4 and not any(view[each, column] for each in between)
-        is_reworded = is_reworded and all(anchor.label != each.label for each in group.values())
-        if group and (is_reworded or _breaks(view, column, between, words)):
-            yield group
-            group = {}
-        group[row] = anchor
-    yield group
-
-
-def _breaks(view: View, column: int, between: range, words: Vocabulary) -> bool:
-    """A wide gap, or a new row of headings."""
-    if len(between) > _MAX_ROWS_BETWEEN:
-        return True
-
-    def is_heading(text: str) -> bool:
-        return bool(mark_of(text, words)) or words.has(text, "amount")
-
-    gap = 0
-    for row in between:
-        cells = [view[row, column + step] for step in range(_SIDE_REACH)]
-        gap = 0 if any(cells) else gap + 1
-        if view.turned:
-            starts_anew = not any(cells) and view[row + 1, column + 1].is_label
-        else:
-            below = [view[row + 1, column + step] for step in range(1, _SIDE_REACH)]
-            heads_numbers = any(over.is_label and under.is_value for over, under in zip(cells[1:], below, strict=True))
-            is_fact = cells[0].is_label and view[row - 1, column + 1].is_value and not is_heading(cells[1].text)
-            starts_anew = heads_numbers and not is_fact and not any(cell.is_value for cell in cells)
-        if gap > MAX_GAP or starts_anew:
-            return True
-    return False
 
 
 @dataclass(frozen=True)
@@ -149,7 +99,7 @@ class _List:
         view, column = self.view, self.column
 
         def has_value(row: int) -> bool:
-            return any(view[row, column + step].is_value for step in range(1, _SIDE_REACH))
+            return any(view[row, column + step].is_value for step in range(1, SIDE_REACH))
 
         as_sections = len(self.group) > 1 and not any(map(has_value, self.group))
         as_sections = as_sections and all(has_value(row + 1) and view[row + 1, column].is_label for row in self.group)
@@ -219,7 +169,8 @@ class _List:
             sets = defaultdict(list)
             for row in rows:
                 sets[keys[row.index]].append((row.anchor.slot, row.item, mark_of(row.anchor.label, self.words)))
-            if all(len(set(each)) == len(each) > 1 and all(key.name for key in name) for name, each in sets.items()):
+            has_no_repeats = all(len(set(each)) == len(each) > 1 for each in sets.values())
+            if has_no_repeats and all(key.name for name in sets for key in name):
                 return keys
         return {row.index: tuple(each[row.index] for each in named) for row in rows}
 
@@ -237,10 +188,10 @@ class _List:
     def _section(self, row: int, header: Sequence[int]) -> str:
         """The nearest title within the table above a row, or over it where the table runs across."""
         view, top = self.view, header[0] if header else self.indexes[0] - 2
-        for above in range(row, max(top, row - _MAX_ROWS_BETWEEN), -1):
+        for above in range(row, max(top, row - MAX_ROWS_BETWEEN), -1):
             if view.turned:
                 cell = view.spanning((above, self.column - 1))
-            elif above in self.group or any(view[above, self.column + step] for step in range(1, _SIDE_REACH)):
+            elif above in self.group or any(view[above, self.column + step] for step in range(1, SIDE_REACH)):
                 continue
             else:
                 cell = view[above, self.column] or view[above, self.column - 1]

@@ -66,7 +66,9 @@ def _from_surroundings(line: Line, table: Table, words: Vocabulary) -> Mark | No
     def hints(text: str) -> bool:
         return words.has(text, "count_hint", "model") and not words.has(text, "per", "amount", "neutral_phrase")
 
-    by_model = any(key.role == "model" for key in (*line[0].headings, *line[0].keys))
+    by_model = any(
+        key.role == "model" or words.only(key.heading, "threshold") for key in (*line[0].headings, *line[0].keys)
+    )
     near = [table.corner, *table.titles[:1]]
     for texts, hinted in (
         ([], any(words.only(text, "count_hint") or words.has(text, "model") for text in headings)),

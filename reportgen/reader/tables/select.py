@@ -1,19 +1,15 @@
 """Which of the series found are the workbook's costs, and which its counts."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from reportgen.model.column import Kind
 from reportgen.model.place import Place
 from reportgen.reader.context import Context, is_none
-from reportgen.reader.problems import listing
-from reportgen.reader.tables.entry import Key, Table
-from reportgen.reader.tables.marks import MONEY, Mark, is_pure
+from reportgen.reader.tables.entry import Table
+from reportgen.reader.tables.marks import MONEY, Mark
+from reportgen.reader.tables.naming import name_costs, name_counts
 from reportgen.reader.tables.series import Series, split
-from reportgen.reader.vocabulary import Vocabulary, normalise
-
-_PARTS = re.compile(r"\s[-–—]\s|[:(),]|(?i:\b(?:costs?|segment|for|customers|clients|accounts)\b)")
-_LONGEST_NAME = 10
 
 
 def select(
@@ -42,11 +38,11 @@ def select(
         _ask_about_unmarked([series for series in rest if not series.is_counts and not series.is_money], context)
     for series in costs:
         _apply_amounts_setting(series, context)
-    for table in dict.fromkeys(series.table for series in found if series not in costs + counts):
-        if not any(series.table is table for series in costs + counts):
-            why = "is on a hidden sheet and was not used" if table.is_hidden else "was not used"
-            context.problems.add("note", "table_not_used", table.place, f"The table at {table.place} {why}.")
-    return _name_tables(_join(costs), context, is_segment), _name_counts(_join(counts), context)
+    used = {series.table for series in costs + counts}
+    for table in dict.fromkeys(series.table for series in found if series.table not in used):
+        why = "is on a hidden sheet and was not used" if table.is_hidden else "was not used"
+        context.problems.add("note", "table_not_used", table.place, f"The table at {table.place} {why}.")
+    return name_costs(_join(costs), context, is_segment), name_counts(_join(counts), context)
 
 
 def _within(found: Sequence[Series], area: Place, preferred: Callable[[Series], bool]) -> list[Series]:
@@ -97,8 +93,17 @@ def _apply_amounts_setting(series: Series, context: Context) -> None:
         mark: Mark = "cost" if context.settings.amounts == "costs" else "benefit"
         is_mixed = set(series.marks.values()) >= set(MONEY) and not any("-" in each.cell.text for each in series.marks)
         series.marks = {entry: own if is_mixed and own in MONEY else mark for entry, own in series.marks.items()}
+    elif _is_signed(series):
+        series.marks = dict.fromkeys(series.marks, "benefit")
     else:
         series.marks = {entry: own if own in MONEY else None for entry, own in series.marks.items()}
+
+
+def _is_signed(series: Series) -> bool:
+    """Benefits typed above 0 and costs below it are already on one scale."""
+    signs = {(mark, entry.cell.number > 0) for entry, mark in series.marks.items() if entry.cell.number}
+    are_numbers = all(entry.cell.kind == Kind.NUMBER and not entry.item for entry in series.marks)
+    return are_numbers and signs == {("benefit", True), ("cost", False)}
 
 
 def _join(found: Sequence[Series]) -> list[Series]:
@@ -116,71 +121,3 @@ def _join(found: Sequence[Series]) -> list[Series]:
         if series.table.place.sheet == whole.table.place.sheet:
             whole.table.place |= series.table.place
     return joined
-
-
-def _captions(series: Series, others: Sequence[Series], context: Context) -> list[str]:
-    """The texts around a table that the other tables do not share."""
-
-    def around(each: Series) -> list[str]:
-        table, first = each.table, each.entries[0]
-        return [
-            *(key.name for key in first.headings[-1:]),
-            first.section,
-            *table.titles,
-            table.corner,
-            table.place.sheet,
-        ]
-
-    elsewhere = {text for other in others if other.table is not series.table for text in around(other)}
-    return [text for text in around(series) if text and text not in elsewhere and not is_pure(text, context.words)]
-
-
-def _name_tables(costs: list[Series], context: Context, is_segment: Callable[[str], bool]) -> list[Series]:
-    """Several tables of costs are scenarios or segments only if they say so. A mere copy is passed over."""
-    unique = [each for index, each in enumerate(costs) if not any(_is_copy(each, other) for other in costs[:index])]
-    if len({series.table for series in unique}) < 2:
-        return unique
-    words = context.words
-    captions = [_captions(series, costs, context) for series in costs]
-    titles = [
-        next((text for text in own if text in series.table.titles[:1] and _is_name(text, words)), None)
-        for series, own in zip(costs, captions, strict=True)
-    ]
-    for series, own, title in zip(costs, captions, titles, strict=True):
-        parts = [part.strip() for text in own for part in (text, *_PARTS.split(text))]
-        scenario = next((text for text in own if words.has(text, "scenario", "scenario_name")), None)
-        if segment := next(filter(is_segment, parts), None):
-            series.keys = (Key(segment, "segment"), *series.keys)
-        elif scenario:
-            series.keys = (Key(scenario, "scenario"), *series.keys)
-        elif title and all(titles):
-            series.keys = (Key(title), *series.keys)
-    names = [normalise(series.name) for series in costs]
-    if all(names) and len(set(names)) == len(names):
-        return costs
-    places = list(dict.fromkeys(str(series.table.place) for series in unique))
-    message = f"There are costs in more than one place, and they differ: {listing(places)}. Which apply?"
-    context.problems.ask("conflicting_costs", unique[-1].table.place, message, "costs_range", places)
-    return []
-
-
-def _is_name(title: str, words: Vocabulary) -> bool:
-    """`Winter` names a scenario. `Old costs` and `Costs 2023` may only be out of date."""
-    is_dated = words.has(title, "earlier", "version") or re.search(r"\b(19|20)\d\d\b", title)
-    return not is_dated and len(title.split()) <= _LONGEST_NAME
-
-
-def _is_copy(series: Series, original: Series) -> bool:
-    def numbers(each: Series) -> set[object]:
-        return {(entry.slot, entry.text or entry.cell.text, mark) for entry, mark in each.marks.items()}
-
-    return series.table is not original.table and series.name == original.name and numbers(series) <= numbers(original)
-
-
-def _name_counts(counts: list[Series], context: Context) -> list[Series]:
-    if len({series.table for series in counts}) > 1:
-        for series in counts:
-            if not series.keys or sum(each.name == series.name for each in counts) > 1:
-                caption = next(iter(_captions(series, counts, context)), str(series.table.place))
-                series.keys = (Key(caption), *series.keys)
-    return counts

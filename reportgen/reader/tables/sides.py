@@ -41,6 +41,8 @@ def by_negation(labels: Two, words: Vocabulary) -> int | None:
 
 
 def by_known_event(labels: Two, words: Vocabulary) -> int | None:
+    if any(normalise(label) == "present" for label in labels):
+        return None  # A pupil's absence is the event, but a disease's presence.
     return pick(labels, lambda label: sum(words.sides(label).values()))
 
 
