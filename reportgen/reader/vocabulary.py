@@ -20,6 +20,7 @@ _SYMBOLS = {"%": " pct ", "#": " nr ", "↓": " row ", "→": " column ", "✓":
 _CODE_FOR_ONE = re.compile(r"(?i)\b(?:1|y|yes)\s*=|=\s*1\b")
 _CODE_FOR_ZERO = re.compile(r"(?i)\b(?:0|n|no)\s*=[^,;/)=]*?(?=[,;/)]|$|\b1\s*=)|[^,;/(=]*=\s*0\b")
 _PRESENCE = re.compile(r"(?i)(?<=\w) (ab|pre)sent\b")  # "Disease absent"
+_NO_UNIT = re.compile(r"\s\([-−]\)$")  # "Probability (-)", unlike "Predicted (-)"
 _LEGEND = re.compile(
     r"(?i)\d+[.,]\d+|\b[01]\s*(?:[-–/]|\.\.|to|or)\s*[01]0*(?:\.0)?\b|\s\([a-z]\)|\bor not\b|"
     r"\b(?:yes|y|true|ja|oui|s[ií])\s*(?:/|or)\s*(?:no|n|false|nein|non)\b|\b(?:no|n)\s*/\s*(?:yes|y)\b"
@@ -45,6 +46,8 @@ def normalise(text: str) -> str:
 def without_legend(text: str) -> str:
     """The no of `(Yes/No)` and the 0 of `(0-100)` or `v2.0` deny nothing. `(1 = repaid, 0 = not)` says repaid."""
     text = _PRESENCE.sub(lambda found: " not" if found[1].lower() == "ab" else "", text[:_LONGEST_LABEL])
+    if _NO_UNIT.search(text) and _pattern(_phrases(_DATA["words"]["probability"])).search(normalise(text)):
+        text = _NO_UNIT.sub("", text)
     if _CODE_FOR_ONE.search(text):
         text = _CODE_FOR_ZERO.sub(" ", text)
     return _LEGEND.sub(" ", text) if re.search(r"[^\W\d]", _LEGEND.sub("", text)) else text

@@ -49,7 +49,11 @@ class Header:
     def headings(self) -> dict[int, str]:
         """Each column's labels from top to bottom, joined."""
         labels = [self._labels(row) for row in self.rows]
-        stacks = {column: dict.fromkeys(row[column] for row in labels if row[column]) for column in self.columns}
+        # A dash in a row of units means that there is none, and is no minus sign.
+        stacks = {
+            column: dict.fromkeys(row[column] for row in labels if row[column].text.strip("-−–—"))
+            for column in self.columns
+        }
         return {column: " ".join(" ".join(cell.text for cell in cells).split()) for column, cells in stacks.items()}
 
     def _labels(self, row: int) -> dict[int, Cell]:
