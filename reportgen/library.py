@@ -82,7 +82,7 @@ def decide(
     1  positive           30.0
     2  positive           16.0
     """
-    frame = cases.to_frame(probability) if isinstance(cases, pd.Series) else cases
+    frame = cases if isinstance(cases, pd.DataFrame) else pd.Series(cases).to_frame(probability)
     p = _numbers(frame, probability)
     if len(outside := np.flatnonzero((p < 0) | (p > 1))):
         raise ValueError(
@@ -94,8 +94,8 @@ def decide(
             "A capacity and three or more actions cannot be combined: there is no exact method for that here."
         )
     rates = [_fraction(rate, "a base rate") for rate in base_rates or ()]
-    if not all(0 < rate < 1 for rate in rates):
-        raise ValueError("A base rate lies above 0 and below 1.")
+    if len(rates) not in (0, 2) or not all(0 < rate < 1 for rate in rates):
+        raise ValueError("Give a training and a population base rate, each above 0 and below 1.")
     shift = Shift.between(*rates) if rates else None
     problem = Problem(scenario, np.arange(len(p)), p, np.full(len(p), UNKNOWN, np.int8), shift)
     decisions = decide_problem(problem, _capacity(capacity))
@@ -166,6 +166,8 @@ def _column(frame: pd.DataFrame, name: Hashable) -> "pd.Series":
 
 def _numbers(frame: pd.DataFrame, name: Hashable) -> Floats:
     column = _column(frame, name)
+    if column.dtype.kind in "Mm":
+        raise ValueError(f"The column {name!r} holds dates or times, where numbers are needed.")
     numbers = pd.to_numeric(column, errors="coerce")
     values: Floats = numbers.to_numpy(float, na_value=np.nan)
     if len(bad := np.flatnonzero(~np.isfinite(values))):

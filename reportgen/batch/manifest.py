@@ -100,9 +100,8 @@ def json_bytes(value: Json) -> bytes:
 
 
 def past_of(stored: Json, period: str) -> Past:
-    """A field that the storing release did not have is None."""
-    values: Json = {each.name: stored.get(each.name) for each in fields(Past)}
-    values |= {"period": period, "costs": values["costs"] and tuple(values["costs"])}
+    values: Json = {key: tuple(value) if isinstance(value, list) else value for key, value in stored.items()}
+    values["period"] = period
     return Past(**values)
 
 

@@ -112,6 +112,7 @@ def _work(function: Callable[[Job], Value], job: Job) -> Value | Fault:
 
 
 def _prepare_worker() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # No matrix is multiplied, and starting its threads is slow.
     gc.set_threshold(50_000)  # Imports and page layout make many objects and little garbage.
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

@@ -6,11 +6,12 @@ from fractions import Fraction
 
 import numpy as np
 
+from reportgen.engine.calibration import enough_outcomes
 from reportgen.engine.choose import is_tie
 from reportgen.engine.decide import forecast_cost, realised_cost
 from reportgen.engine.problem import NEAR, Problem
 from reportgen.engine.totals import spread
-from reportgen.engine.value import standard_error
+from reportgen.engine.value import expected_value
 from reportgen.model.analysis import Decisions
 from reportgen.model.evidence import Alternative, AlternativeKind, Saving
 from reportgen.model.study import UNKNOWN, Floats, Four, Ints
@@ -88,18 +89,23 @@ def _noise(problem: Problem, ours: Decisions, theirs: Ints, share: float, is_rea
     return float(savings.std() * math.sqrt(len(savings)))
 
 
-def compare_with_counts(counts: Four[int], costs: Four[Fraction]) -> tuple[tuple[Alternative, ...], Saving]:
-    """Acting on all and on none, for the same cases as the counts.
+def compare_with_counts(
+    counts: Four[int], costs: Four[Fraction], population_rate: Fraction | None = None
+) -> tuple[tuple[Alternative, ...], Saving]:
+    """Acting on all and on none, for as many cases as were counted, at the population's base rate if one is given.
 
     >>> saving = compare_with_counts(Four(56, 7, 5, 42), Four(-300, 50, 200, 0))[1]
     >>> saving.against.realised, saving.amount
     (-15850.0, -400.0)
     """
-    ours = sum(count * cost for count, cost in zip(counts, costs, strict=True))
+    cases, events = sum(counts), counts.tp + counts.fn
+    ours = -expected_value(counts, costs, population_rate).in_use * cases
     savings = []
     for action in (1, 0):
-        gaps = [costs[2 * action + k % 2] - costs[k] for k in range(4)]
-        amount = sum(count * gap for count, gap in zip(counts, gaps, strict=True))
+        # The saving is itself an expected value, with what each outcome saves as its benefit.
+        value = expected_value(counts, Four(*(costs[k] - costs[2 * action + k % 2] for k in range(4))), population_rate)
+        amount = value.in_use * cases
         alternative = Alternative("same_for_all", action, realised=float(ours + amount), realised_saving=float(amount))
-        savings.append(Saving(alternative, float(amount), True, standard_error(counts, gaps) * sum(counts)))
+        noise = value.standard_error_in_use * cases
+        savings.append(Saving(alternative, float(amount), True, noise, enough_outcomes(cases, events, events)))
     return tuple(saving.against for saving in savings), min(savings, key=lambda saving: saving.amount)

@@ -9,7 +9,7 @@ from reportgen.engine.alternatives import compare_with_cases, compare_with_count
 from reportgen.engine.bridge import bridge
 from reportgen.engine.calibration import Levels, Record, calibrate, check_forecast
 from reportgen.engine.claims import check_claims
-from reportgen.engine.compare import choose_lead, difference
+from reportgen.engine.compare import choose_lead, differences
 from reportgen.engine.decide import confusion, decide, forecast_cost, realised_cost
 from reportgen.engine.leeway import leeways, moved_thresholds
 from reportgen.engine.problem import Problem
@@ -45,13 +45,16 @@ def conclude(study: Study, period: str = "", earlier: Sequence[Past] = (), *, ev
 
     lead, is_best = choose_lead(analyses)
     lead_problem = _problem(study, lead.scenario, lead.source) if isinstance(lead.source, Scores) else None
+    since = bridge(lead, lead_problem, lead.as_past(period, study), earlier) if earlier else None
+    compared = {past.period for past in since.trend} if since else set()
     return Conclusions(
         tuple(analyses),
         lead,
         is_best,
-        tuple(difference(analysis, lead) for analysis in analyses),
-        tuple(check_claims(lead, lead_problem, study.settings)),
-        bridge(lead, lead_problem, study.settings.capacity, lead.as_past(period), earlier) if earlier else None,
+        differences(analyses, lead),
+        tuple(check_claims(analyses, lead, lead_problem, study.settings)),
+        since,
+        tuple(sorted({past.period for past in earlier if past.cases} - compared)),
     )
 
 
@@ -85,7 +88,7 @@ def _of_counts(scenario: Scenario, counts: Counts | None, settings: Settings) ->
     evidence = Evidence(leeways=tuple(Leeway(k, False, None, (), moved_thresholds(costs, k)) for k in range(4)))
     if not counts:
         return replace(analysis, evidence=evidence)
-    alternatives, saving = compare_with_counts(counts.confusion, costs)
+    alternatives, saving = compare_with_counts(counts.confusion, costs, settings.population_base_rate)
     return replace(
         analysis,
         confusion=counts.confusion,
@@ -142,6 +145,7 @@ def _with_evidence(
                 hindsight=hindsight(known, records[scores].levels, share, reversed_rule) if two_actions else None,
             )
     alternatives, saving = compare_with_cases(problem, ours, settings.current_cut_off, reversed_rule, trust_outcomes)
+    saving = replace(saving, has_enough_outcomes=bool(evidence.forecast and evidence.forecast.verdict != "too_few"))
     spread = None
     if two_actions and not problem.scenario.fixed:
         all_known = scores in records and ours.known == len(problem)

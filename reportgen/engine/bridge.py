@@ -7,6 +7,7 @@ from itertools import groupby
 
 from reportgen.engine.decide import decide
 from reportgen.engine.problem import Problem
+from reportgen.engine.shift import Shift
 from reportgen.engine.value import expected_value
 from reportgen.model.analysis import Analysis
 from reportgen.model.evidence import Bridge
@@ -15,29 +16,38 @@ from reportgen.model.settings import Capacity
 from reportgen.model.study import Four, Matrix, Scenario, exact
 
 
-def bridge(
-    analysis: Analysis, problem: Problem | None, capacity: Capacity | None, now: Past, earlier: Sequence[Past]
-) -> Bridge | None:
-    """Volume at the old cost per case, then the new scores under the old costs, then the new costs."""
+def bridge(analysis: Analysis, problem: Problem | None, now: Past, earlier: Sequence[Past]) -> Bridge | None:
+    """Volume at the old cost per case; then the new scores under the old costs and settings; then the new ones."""
     trend = [match for _, pasts in groupby(earlier, lambda past: past.period) if (match := _match(list(pasts), now))]
     if not trend or not now.cases or now.total is None:
         return None
     before = trend[-1]
     start, end = exact(before.total or 0), exact(now.total)
     at_new_volume = start * now.cases / (before.cases or 1)
-    at_old_costs = None
-    if before.costs and now.costs and len(before.costs) == len(now.costs):
-        old_costs = tuple(map(Fraction, before.costs))
-        if before.costs == now.costs:
-            at_old_costs = end
-        elif problem is not None:
-            old = replace(problem, scenario=Scenario("", (Matrix.of(old_costs),)))
-            at_old_costs = exact(decide(old, capacity).total)
-        elif analysis.confusion:
-            at_old_costs = -expected_value(analysis.confusion, Four(*old_costs)).total
-    mix = (end if at_old_costs is None else at_old_costs) - at_new_volume
-    costs = None if at_old_costs is None else end - at_old_costs
+    as_before = end if _terms(before) == _terms(now) and now.costs else _under_old_terms(analysis, problem, before, now)
+    mix = (end if as_before is None else as_before) - at_new_volume
+    costs = None if as_before is None else end - as_before
     return Bridge(before, start, at_new_volume - start, mix, costs, end, (*trend, now))
+
+
+def _terms(past: Past) -> tuple[object, ...]:
+    return past.matrices, past.capacity, past.capacity_is_share, past.base_rates
+
+
+def _under_old_terms(analysis: Analysis, problem: Problem | None, before: Past, now: Past) -> Fraction | None:
+    """This period's total with the last one's costs, capacity and base rates. None where costs came by case."""
+    old = before.matrices
+    if not old or (before.segments and not (now.segments and set(now.segments) <= set(old))):
+        return None
+    if problem is None:
+        return -expected_value(analysis.confusion, Four(*old[""])).total if analysis.confusion else None
+    if before.segments:
+        scenario = Scenario("", tuple(Matrix.of(old[name]) for name in now.segments), problem.scenario.segment_of)
+    else:
+        scenario = Scenario("", (Matrix.of(old[""]),))
+    shift = Shift.between(*map(Fraction, before.base_rates)) if before.base_rates else None
+    capacity = Capacity(Fraction(before.capacity), before.capacity_is_share) if before.capacity else None
+    return exact(decide(replace(problem, scenario=scenario, shift=shift), capacity).total)
 
 
 def _match(period: Sequence[Past], now: Past) -> Past | None:
@@ -45,5 +55,6 @@ def _match(period: Sequence[Past], now: Past) -> Past | None:
     alike = [
         past for past in period if past.cases and (past.mean_probability is None) == (now.mean_probability is None)
     ]
+    alike = [past for past in alike if not (past.currency and now.currency) or past.currency == now.currency]
     named = [past for past in alike if (past.scenario, past.model) == (now.scenario, now.model)]
     return named[0] if named else alike[0] if len(alike) == 1 else None

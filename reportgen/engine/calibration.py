@@ -8,13 +8,12 @@ import numpy as np
 from reportgen.engine.decide import decide, forecast_cost, realised_cost
 from reportgen.engine.problem import Problem
 from reportgen.engine.totals import spread
-from reportgen.model.evidence import Bin, Calibration, ForecastCheck, Verdict
+from reportgen.model.evidence import CHANCE, Bin, Calibration, ForecastCheck, Verdict
 from reportgen.model.settings import Capacity
 from reportgen.model.study import Floats, Ints, exact
 
 MIN_OUTCOMES = 30
 MIN_OF_EACH_CLASS = 5
-Z_LIMIT = 2.0
 _BINS = 10
 
 
@@ -70,9 +69,8 @@ class Record:
         )
 
 
-def enough_outcomes(known: Problem) -> bool:
-    """A z-score needs a fair number of cases, and some of each class either seen or expected."""
-    cases, seen, expected = len(known), known.outcomes.sum(), known.p.sum()
+def enough_outcomes(cases: int, seen: float, expected: float) -> bool:
+    """A verdict needs a fair number of cases, and some of each class either seen or expected."""
     rarer_class = min(max(seen, expected), max(cases - seen, cases - expected))
     return bool(cases >= MIN_OUTCOMES and rarer_class >= MIN_OF_EACH_CLASS)
 
@@ -84,9 +82,9 @@ def check_forecast(known: Problem, chosen: Ints, from_population: bool) -> Forec
     verdict: Verdict
     if not from_population:
         verdict = "other_population"
-    elif not enough_outcomes(known):
+    elif not enough_outcomes(len(known), known.outcomes.sum(), known.p.sum()):
         verdict = "too_few"
-    elif abs(realised - expected) <= Z_LIMIT * sd + known.tolerance.sum():
+    elif abs(realised - expected) <= CHANCE * sd + known.tolerance.sum():
         verdict = "holds"
     else:
         verdict = "worse" if realised > expected else "better"

@@ -1,6 +1,6 @@
 """Checking an analyst's own figure, and finding the mistake that reproduces it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
@@ -16,27 +16,46 @@ from reportgen.model.evidence import Cause, ClaimCheck
 from reportgen.model.settings import Settings
 from reportgen.model.study import Four, Matrix, Scenario, exact
 
+Figure = Literal["threshold", "expected_cost", "ev"]
 Candidates = list[tuple[Cause, Fraction | None]]
 
 
-def check_claims(analysis: Analysis, problem: Problem | None, settings: Settings) -> Iterator[ClaimCheck]:
-    if settings.claimed_threshold is not None:
-        yield _judge("threshold", settings.claimed_threshold, analysis.threshold, _thresholds(analysis))
-    if settings.claimed_expected_cost is not None:
-        ours = None if analysis.decisions is None else exact(analysis.decisions.total)
-        yield _judge("expected_cost", settings.claimed_expected_cost, ours, _totals(analysis, problem, settings))
-    if settings.claimed_ev is not None:
-        yield _judge("ev", settings.claimed_ev, analysis.value.per_case if analysis.value else None, _values(analysis))
+def check_claims(
+    analyses: Sequence[Analysis], lead: Analysis, problem: Problem | None, settings: Settings
+) -> Iterator[ClaimCheck]:
+    """A claim that is right for any analysis is right. Otherwise it is held against the lead one."""
+    claims: dict[Figure, tuple[Fraction | None, Callable[[], Candidates]]] = {
+        "threshold": (settings.claimed_threshold, lambda: _thresholds(lead)),
+        "expected_cost": (settings.claimed_expected_cost, lambda: _totals(lead, problem, settings)),
+        "ev": (settings.claimed_ev, lambda: _values(lead)),
+    }
+    for figure, (claimed, mistakes) in claims.items():
+        if claimed is None:
+            continue
+        check = _judge(figure, claimed, _figure(lead, figure), mistakes())
+        others = (
+            replace(_judge(figure, claimed, _figure(each, figure), []), analysis=index)
+            for index, each in enumerate(analyses)
+        )
+        yield check if check.agrees else next((each for each in others if each.agrees), check)
 
 
-def _judge(
-    figure: Literal["threshold", "expected_cost", "ev"], claimed: Fraction, ours: Fraction | None, wrong: Candidates
-) -> ClaimCheck:
+def _figure(analysis: Analysis, figure: Figure) -> Fraction | None:
+    if figure == "threshold":
+        return analysis.rule.threshold if analysis.rule else None
+    if figure == "ev":
+        return analysis.value.per_case if analysis.value else None
+    return None if analysis.decisions is None else exact(analysis.decisions.total)
+
+
+def _judge(figure: Figure, claimed: Fraction, ours: Fraction | None, wrong: Candidates) -> ClaimCheck:
     if ours is None:
         return ClaimCheck(figure, claimed, None, False)
     # A claim is right to the digits that it shows; 0.3 is read as 0.30, as a cell drops the 0.
     decimals = -int(Decimal(f"{float(claimed):.12g}").as_tuple().exponent)
     slack = Fraction(1, 2) / 10 ** max(decimals, 2 if figure == "threshold" or decimals > 0 else 0)
+    # But 0.01 is no fair rounding of 0.005.
+    slack = min(slack, abs(ours) / 10)
     if abs(claimed - ours) <= slack:
         return ClaimCheck(figure, claimed, ours, True)
     candidates = [(cause, value) for cause, value in wrong if value is not None]
@@ -58,10 +77,10 @@ def _mistaken(costs: Four[Fraction]) -> Mapping[Cause, Four[Fraction]]:
 
 
 def _thresholds(analysis: Analysis) -> Candidates:
-    if not analysis.matrix or analysis.threshold is None:
+    if not analysis.matrix or (threshold := _figure(analysis, "threshold")) is None:
         return []
     mistaken = _mistaken(analysis.matrix).items()
-    return [("upside_down", 1 - analysis.threshold), *((cause, two_action_rule(costs)[1]) for cause, costs in mistaken)]
+    return [("upside_down", 1 - threshold), *((cause, two_action_rule(costs)[1]) for cause, costs in mistaken)]
 
 
 def _totals(analysis: Analysis, problem: Problem | None, settings: Settings) -> Candidates:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.model.analysis import Analysis, Difference
+from reportgen.model.study import Ints
 
 _CENTRAL_NAMES = {"base", "base case", "baseline", "central", "expected", "most likely", "current", "basis"}
 
@@ -14,9 +15,7 @@ def _real_cost(analysis: Analysis) -> float | None:
     if analysis.decisions is not None:
         check = analysis.evidence.forecast
         return None if check and check.verdict == "other_population" else analysis.decisions.realised
-    if not (value := analysis.value):
-        return None
-    return -float(value.per_case if value.at_population_rate is None else value.at_population_rate)
+    return -float(analysis.value.in_use) if analysis.value else None
 
 
 def _comparable(one: Analysis, other: Analysis) -> bool:
@@ -30,14 +29,21 @@ def choose_lead(analyses: Sequence[Analysis]) -> tuple[Analysis, bool]:
     return (min(costs, key=costs.__getitem__), True) if len(costs) > 1 else (first, False)
 
 
-def difference(analysis: Analysis, lead: Analysis) -> Difference:
+def differences(analyses: Sequence[Analysis], lead: Analysis) -> tuple[Difference, ...]:
+    costs = {each: cost for each in analyses if (cost := _real_cost(each)) is not None}
+
+    def extra_cost(analysis: Analysis) -> float | None:
+        rivals = [cost for each, cost in costs.items() if _comparable(each, analysis)]
+        return costs[analysis] - min(rivals) if analysis in costs and len(rivals) > 1 else None
+
+    return tuple(Difference(decided_otherwise(each, lead), extra_cost(each)) for each in analyses)
+
+
+def decided_otherwise(analysis: Analysis, lead: Analysis) -> Ints | None:
     theirs, ours = analysis.decisions, lead.decisions
-    changed = extra_cost = None
-    if theirs is not None and ours is not None and np.array_equal(theirs.rows, ours.rows):
-        names, lead_names = analysis.scenario.action_names, lead.scenario.action_names
-        as_lead = np.array([lead_names.index(name) if name in lead_names else -1 for name in names], np.int8)
-        changed = ours.rows[as_lead[theirs.chosen] != ours.chosen]
-    their_cost, our_cost = _real_cost(analysis), _real_cost(lead)
-    if _comparable(analysis, lead) and their_cost is not None and our_cost is not None:
-        extra_cost = their_cost - our_cost
-    return Difference(changed, extra_cost)
+    if theirs is None or ours is None or not np.array_equal(theirs.rows, ours.rows):
+        return None
+    names, lead_names = analysis.scenario.action_names, lead.scenario.action_names
+    as_lead = np.array([lead_names.index(name) if name in lead_names else -1 for name in names], np.int8)
+    changed: Ints = ours.rows[as_lead[theirs.chosen] != ours.chosen]
+    return changed

@@ -24,7 +24,7 @@ def moved_thresholds(costs: Costs | None, index: int) -> tuple[Fraction | None, 
 def leeways(problem: Problem, ours: Decisions) -> tuple[Leeway, ...]:
     fixed = problem.scenario.fixed
     places = ours.limit.places if ours.limit and ours.limit.places < len(problem) else None
-    found = []
+    found, noise = [], float(problem.tolerance.sum())
     for action, own in enumerate(problem.expected):
         takes = ours.chosen == action
         # What each case saves by this action over the best of the others.
@@ -42,7 +42,15 @@ def leeways(problem: Problem, ours: Decisions) -> tuple[Leeway, ...]:
                 steps = _rationed_steps(sign * lead, sign * pull, acts, places)
                 regrets = [_rationed_regret(sign * (lead - float(error) * share), acts, places) for error in ERRORS]
             low, high = (origin + step if abs(step) < _FAR else None for step in steps)
-            found.append(Leeway(index, not fixed, (low, high), tuple(regrets), moved_thresholds(fixed, index)))
+            found.append(
+                Leeway(
+                    index,
+                    not fixed,
+                    (low, high),
+                    tuple(each * (each > noise) for each in regrets),
+                    moved_thresholds(fixed, index),
+                )
+            )
     return tuple(found)
 
 

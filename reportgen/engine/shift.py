@@ -23,8 +23,7 @@ class Shift:
 
     @classmethod
     def declared(cls, settings: Settings) -> "Shift | None":
-        training, population = settings.training_base_rate, settings.population_base_rate
-        return cls.between(training, population) if training and population else None
+        return cls.between(*settings.base_rates) if settings.base_rates else None
 
     def apply(self, p: Fraction) -> Fraction:
         return p * self.odds_factor / (p * self.odds_factor + 1 - p)

@@ -20,7 +20,13 @@ def expected_value(counts: Four[int], costs: Four[Fraction], population_rate: Fr
     rates = Four(*(Fraction(count, size) if size else None for count, size in zip(counts, classes, strict=True)))
     total = sum((count * benefit for count, benefit in zip(counts, benefits, strict=True)), Fraction(0))
     base_rate = Fraction(positives, sum(counts))
-    can_move = positives and negatives
+    error = error_in_use = standard_error(counts, benefits)
+    at_population_rate = None
+    if population_rate and positives and negatives:
+        at_population_rate = by_rates(population_rate, rates, benefits)
+        # The base rate is then given, and only the rates within each class are uncertain.
+        weights = float(population_rate), float(1 - population_rate)
+        error_in_use = math.hypot(*(weights[k] * standard_error(counts[k::2], benefits[k::2]) for k in (0, 1)))
     return Value(
         benefits=benefits,
         total=total,
@@ -28,8 +34,9 @@ def expected_value(counts: Four[int], costs: Four[Fraction], population_rate: Fr
         base_rate=base_rate,
         rates=rates,
         by_rates=by_rates(base_rate, rates, benefits),
-        standard_error=standard_error(counts, benefits),
-        at_population_rate=by_rates(population_rate, rates, benefits) if population_rate and can_move else None,
+        standard_error=error,
+        at_population_rate=at_population_rate,
+        standard_error_in_use=error_in_use,
     )
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from reportgen.model.evidence import Bridge, ClaimCheck, Evidence, Flag
 from reportgen.model.job import Past
-from reportgen.model.study import Counts, Floats, Four, Ints, Matrix, Scenario, Scores
+from reportgen.model.study import Counts, Floats, Four, Ints, Matrix, Scenario, Scores, Study
 
 RuleKind = Literal["at_or_above", "at_or_below", "always", "never", "per_case", "bands", "capacity"]
 
@@ -98,6 +98,12 @@ class Value:
     by_rates: Fraction
     standard_error: float
     at_population_rate: Fraction | None
+    standard_error_in_use: float
+
+    @property
+    def in_use(self) -> Fraction:
+        """Per case where the model is used, which is what advice rests on."""
+        return self.per_case if self.at_population_rate is None else self.at_population_rate
 
 
 @dataclass(frozen=True)
@@ -161,9 +167,10 @@ class Analysis:
     def threshold(self) -> Fraction | None:
         return self.rule.threshold if self.rule and self.kind != "capacity" else None
 
-    def as_past(self, period: str) -> Past:
+    def as_past(self, period: str, study: Study) -> Past:
         """What a later period compares itself with."""
-        decisions, check, fixed = self.decisions, self.evidence.forecast, self.scenario.fixed
+        decisions, check, matrices = self.decisions, self.evidence.forecast, self.scenario.matrices
+        capacity, rates = study.settings.capacity, study.settings.base_rates
         cases = positive = mean_probability = total = realised = None
         known = 0
         if decisions is not None:
@@ -180,7 +187,7 @@ class Analysis:
             model=self.model,
             rule=self.kind,
             threshold=None if self.threshold is None else float(self.threshold),
-            costs=tuple(map(str, fixed)) if fixed else None,
+            costs=self.scenario.costs_as_text,
             cases=cases,
             positive=positive,
             mean_probability=mean_probability,
@@ -190,6 +197,11 @@ class Analysis:
             realised=realised,
             z=check.z if check else None,
             verdict=check.verdict if check else None,
+            segments=() if self.scenario.segment_of is None else tuple(matrix.name for matrix in matrices),
+            capacity=str(capacity.amount) if capacity else None,
+            capacity_is_share=bool(capacity and capacity.is_share),
+            base_rates=tuple(map(str, rates or ())),
+            currency=study.terms.currency,
         )
 
 
@@ -198,7 +210,7 @@ class Difference:
     """One analysis beside the lead one."""
 
     changed: Ints | None  # the cases decided otherwise, where both decide the same cases
-    extra_cost: float | None  # of a model under the same costs: realised in all, or per case for counts
+    extra_cost: float | None  # over the best model under the same costs: realised in all, or per case for counts
 
 
 @dataclass(frozen=True)
@@ -211,3 +223,4 @@ class Conclusions:
     differences: tuple[Difference, ...]
     claims: tuple[ClaimCheck, ...] = ()
     bridge: Bridge | None = None
+    uncompared_periods: tuple[str, ...] = ()

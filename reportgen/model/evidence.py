@@ -7,6 +7,8 @@ from typing import Literal
 from reportgen.model.job import Past
 from reportgen.model.study import Floats
 
+CHANCE = 2  # the standard errors within which chance explains a difference
+
 AlternativeKind = Literal["same_for_all", "half", "current", "random", "highest"]
 Verdict = Literal["holds", "worse", "better", "too_few", "other_population"]
 Cause = Literal["upside_down", "correct_left_out", "swapped", "rounded_rates", "half_cut_off"]
@@ -32,6 +34,19 @@ class Saving:
     amount: float
     is_realised: bool
     standard_error: float
+    has_enough_outcomes: bool = False
+
+    @property
+    def margin(self) -> float:
+        return CHANCE * self.standard_error
+
+    @property
+    def is_loss(self) -> bool:
+        return self.is_realised and self.amount < 0
+
+    @property
+    def is_beyond_chance(self) -> bool:
+        return self.is_realised and self.has_enough_outcomes and abs(self.amount) > self.margin
 
 
 @dataclass(frozen=True)
@@ -113,6 +128,7 @@ class ClaimCheck:
     cause: Cause | None = None  # the mistake that reproduces the claim, or the one that comes nearest
     with_cause: Fraction | None = None
     unexplained: Fraction = Fraction(0)
+    analysis: int | None = None  # where the claim is right for another analysis than the lead one
 
 
 @dataclass(frozen=True)
@@ -128,7 +144,12 @@ class Bridge:
     trend: tuple[Past, ...]  # every period, this one last
 
     @property
-    def changed_costs(self) -> list[tuple[int, Fraction, Fraction]]:
-        """The position, the old value and the new value of each cost that changed."""
-        pairs = zip(self.before.costs or (), self.trend[-1].costs or (), strict=False) if self.costs is not None else ()
-        return [(index, Fraction(old), Fraction(new)) for index, (old, new) in enumerate(pairs) if old != new]
+    def changed_costs(self) -> list[tuple[str, int, Fraction, Fraction]]:
+        """The segment, the position, the old value and the new value of each cost that changed."""
+        old = self.before.matrices
+        return [
+            (segment, index, was, now)
+            for segment, costs in self.trend[-1].matrices.items()
+            for index, (was, now) in enumerate(zip(old.get(segment, ()), costs, strict=False))
+            if was != now
+        ]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from fractions import Fraction
 from typing import Literal
 
 from reportgen.model.finding import Finding
@@ -34,6 +35,20 @@ class Past:
     realised: float | None
     z: float | None
     verdict: str | None
+    segments: tuple[str, ...] = ()  # where `costs` holds a matrix for each
+    capacity: str | None = None  # an exact fraction
+    capacity_is_share: bool = False
+    base_rates: tuple[str, ...] = ()  # training and population, where the scores were corrected
+    currency: str | None = None
+
+    @property
+    def matrices(self) -> dict[str, tuple[Fraction, ...]]:
+        """The costs by segment. A single matrix has an empty name, and costs by case give none."""
+        if not self.costs:
+            return {}
+        names, costs = self.segments or ("",), tuple(map(Fraction, self.costs))
+        size = len(costs) // len(names)
+        return {name: costs[index * size : (index + 1) * size] for index, name in enumerate(names)}
 
 
 @dataclass(frozen=True)

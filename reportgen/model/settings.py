@@ -149,6 +149,12 @@ class Settings:
     words: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     given: tuple[Given, ...] = ()
 
+    @property
+    def base_rates(self) -> tuple[Fraction, Fraction] | None:
+        """Scores are corrected only where both are given."""
+        training, population = self.training_base_rate, self.population_base_rate
+        return (training, population) if training and population else None
+
 
 SPECS: dict[str, Spec] = {each.name: each.metadata["spec"] for each in fields(Settings) if each.metadata}
 

@@ -123,6 +123,11 @@ class Scenario:
     def fixed(self) -> tuple[Fraction, ...] | None:
         return self.matrices[0].fixed if self.segment_of is None else None
 
+    @property
+    def costs_as_text(self) -> tuple[str, ...] | None:
+        """Every matrix's exact costs, as the history keeps them, unless any differs by case."""
+        return tuple(str(cost) for matrix in self.matrices for cost in matrix.fixed or ()) or None
+
 
 @dataclass(frozen=True, eq=False)
 class Scores:

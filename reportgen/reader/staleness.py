@@ -24,7 +24,7 @@ def staleness(job: Job, study: Study, series: str, input_sha256: str, data_sha25
     if not data_sha256 or study.settings.allow_unchanged_data:
         return
     fix = f"Put this period's file in its place. If nothing did change, {setting_line('allow_unchanged_data', 'yes')}."
-    costs = {tuple(map(str, scenario.fixed)) if scenario.fixed else None for scenario in study.scenarios}
+    costs = {scenario.costs_as_text for scenario in study.scenarios}
     for earlier in sorted(job.earlier, key=lambda each: each.period, reverse=True):
         same_data = earlier.data_sha256 == data_sha256 and earlier.series == series
         if earlier.input_sha256 == input_sha256 or (same_data and costs == {past.costs for past in earlier.analyses}):

@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from reportgen.model.analysis import Analysis, Conclusions
-from reportgen.model.evidence import ERRORS
+from reportgen.model.evidence import CHANCE, ERRORS
 from reportgen.model.finding import Finding
 from reportgen.render.formats import clip
 from reportgen.render.wording import Wording
 
-CHANCE = 2  # standard errors
 _WATCHED = 4
 _LONGEST_POINT = 230
 # These have their own sentences on the page.
@@ -16,31 +15,24 @@ _SAID_ELSEWHERE = ("model_loses", "forecast_failed")
 
 
 def how_sure(lead: Analysis, words: Wording) -> Iterator[str]:
-    show, saving, check = words.show, lead.evidence.saving, lead.evidence.forecast
+    show, saving = words.show, lead.evidence.saving
     if lead.decisions:
         yield verdict(lead, words)
-    elif lead.value and lead.confusion:
-        spread = show.money(CHANCE * lead.value.standard_error)
-        yield (
-            f"With {words.many(sum(lead.confusion))} counted, chance alone could move "
-            f"the figure by {spread} {words.a_case} either way."
-        )
+    elif lead.value and lead.confusion and saving:
+        counted, spread = words.many(sum(lead.confusion)), show.money(CHANCE * lead.value.standard_error_in_use)
+        if saving.has_enough_outcomes:
+            yield f"With {counted} counted, chance alone could move the figure by {spread} {words.a_case} either way."
+        else:
+            yield f"There is no verdict on the model yet: {counted}, or the events among them, are too few to judge by."
         if lead.value.at_population_rate is not None:
-            rate = show.percent(words.study.settings.population_base_rate or 0, 6)
-            yield (
-                f"At the population's base rate of {rate}, the model brings "
-                f"{words.cost_or_gain(-lead.value.at_population_rate)} {words.a_case}."
-            )
+            own_rate, own = show.percent(lead.value.base_rate), words.cost_or_gain(-lead.value.per_case)
+            yield f"At the counts' own base rate of {own_rate}, the model brings {own} {words.a_case}."
     else:
-        yield (
-            "The rule follows exactly from the costs. There are no cases or "
-            "outcomes here, so there is no verdict on any model."
-        )
-    if saving and saving.is_realised and saving.amount and not (check and check.verdict == "too_few"):
-        margin = CHANCE * saving.standard_error
-        what = "shortfall" if saving.amount < 0 else "saving"
-        judged = "is more than chance would explain" if abs(saving.amount) > margin else "is small enough to be chance"
-        yield f"The {what} of {show.money(abs(saving.amount))} {judged} (up to {show.money(margin)} either way)."
+        yield "The rule follows exactly from the costs. With no cases or outcomes, there is no verdict on any model."
+    if saving and saving.is_realised and saving.amount and saving.has_enough_outcomes:
+        what = "shortfall" if saving.is_loss else "saving"
+        judged = "is more than chance would explain" if saving.is_beyond_chance else "is small enough to be chance"
+        yield f"The {what} of {show.money(abs(saving.amount))} {judged} (up to {show.money(saving.margin)} either way)."
     elif saving and not saving.is_realised:
         yield "The saving is the model's own forecast, which can never show a loss. Only outcomes can confirm it."
 
@@ -60,7 +52,7 @@ def to_watch(conclusions: Conclusions, findings: Sequence[Finding], words: Wordi
         )
     if bridge := conclusions.bridge:
         points.append(
-            f"In {bridge.before.period} the total was "
+            f"In {bridge.before.period} the {'forecast' if lead.decisions else 'total'} was "
             f"{words.cost_or_gain(bridge.start)}, for {words.many(bridge.before.cases or 0)}."
         )
     return [*points, *_most_telling_cost(lead, words)][:_WATCHED] or ["The advice holds only as long as the costs do."]
@@ -84,6 +76,8 @@ def verdict(analysis: Analysis, words: Wording) -> str:
         return f"There is no verdict on the model yet: {known}, or the events among them, are too few to judge by."
     gap = words.show.money(abs(check.realised - check.expected))
     side = "worse" if check.realised > check.expected else "better"
+    if check.realised == check.expected:
+        return f"The forecast held. On the {known} the result was exactly as forecast."
     if check.verdict == "holds":
         return f"The forecast held. On the {known} the result was {gap} {side} than forecast, which chance explains."
     return (
@@ -99,7 +93,7 @@ def _most_telling_cost(analysis: Analysis, words: Wording) -> Iterator[str]:
         regret, cost = max((max(each.regrets[index] for index in quarters), each.cost) for each in leeways)
         if regret > 0:
             yield (
-                f"The figure to get right is the one for {words.outcome(analysis, cost)}. If it is off by "
+                f"Above all, check the amount for {words.outcome(analysis, cost)}. If it is off by "
                 f"a quarter, this rule wastes up to {show.money(regret)}."
             )
         else:
@@ -113,6 +107,6 @@ def _most_telling_cost(analysis: Analysis, words: Wording) -> Iterator[str]:
         if moved:
             (low, high), cost = max(moved, key=lambda each: each[0][1] - each[0][0])
             yield (
-                f"If the figure for {words.outcome(analysis, cost)} is off by a quarter, the cut-off "
+                f"If the amount for {words.outcome(analysis, cost)} is off by a quarter, the cut-off "
                 f"lies between {show.percent(low)} and {show.percent(high)}."
             )

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from reportgen.model.analysis import Conclusions
-from reportgen.model.evidence import Alternative, Saving
+from reportgen.model.analysis import Analysis, Conclusions
+from reportgen.model.evidence import CHANCE, Alternative, Saving
 from reportgen.model.finding import Finding
 from reportgen.model.study import Counts
-from reportgen.render.assurance import CHANCE, how_sure, to_watch
+from reportgen.render.assurance import how_sure, to_watch
 from reportgen.render.wording import Wording, quoted, sentence
 
 _ROOMY_LETTERS = 1350
@@ -35,33 +35,15 @@ class FrontPage:
     def __init__(self, conclusions: Conclusions, findings: Sequence[Finding], words: Wording) -> None:
         self._all, self._lead = conclusions, conclusions.lead
         self.how_sure, self.to_watch = list(how_sure(self._lead, words)), to_watch(conclusions, findings, words)
+        self._drift = next((each for each in findings if each.code == "drift"), None)
         self._words, self._show = words, words.show
         self._saving = self._lead.evidence.saving
         self._is_counts = isinstance(self._lead.source, Counts)
-        self._loss = self._saving if self._saving and self._saving.is_realised and self._saving.amount < 0 else None
+        self._loss = self._saving if self._saving and self._saving.is_loss else None
+        self.headline = words.advice(self._lead)
 
     def _against(self, saving: Saving) -> str:
         return self._words.alternative(self._lead, saving.against)
-
-    @property
-    def headline(self) -> str:
-        words, loss = self._words, self._loss
-        if self._is_counts and loss:
-            better = "is worth more" if (loss.against.realised or 0) < 0 else "costs less"
-            return sentence(f"{words.worth(self._lead)}, but {self._against(loss)} {better}")
-        if self._is_counts:
-            return sentence(
-                f"{words.worth(self._lead)}{', so follow it' if self._saving and self._saving.amount else ''}"
-            )
-        if loss and self._is_discredited:
-            return f"Do not follow this model: {self._against(loss)} did better"
-        return sentence(words.action(self._lead))
-
-    @property
-    def _is_discredited(self) -> bool:
-        """A simple rule did better, and by more than chance."""
-        loss = self._loss
-        return bool(loss and -loss.amount > CHANCE * loss.standard_error and self._verdict != "too_few")
 
     @property
     def _verdict(self) -> str | None:
@@ -70,7 +52,7 @@ class FrontPage:
     @property
     def is_short(self) -> bool:
         """Whether the page has room for larger type."""
-        texts = [self.headline, *self.paragraphs, self.alert or "", *self.how_sure, *self.to_watch]
+        texts = [self.headline, *self.paragraphs, *(self.alert or ()), *self.how_sure, *self.to_watch]
         texts += [*self._words.study.changes, *(bar.label for bar in self.bars)]
         return sum(map(len, texts)) + 2 * len(self._words.study.settings.title or "") < _ROOMY_LETTERS
 
@@ -79,14 +61,19 @@ class FrontPage:
         words, lead, show = self._words, self._lead, self._show
         if lead.confusion and self._is_counts:
             acted, cases = lead.confusion.tp + lead.confusion.fp, sum(lead.confusion)
-            advice = f" Unless the costs are wrong, prefer {self._against(self._loss)}." if self._loss else ""
+            advice = (
+                f" Unless the costs are wrong, prefer {self._against(self._loss)}."
+                if self._loss and self._loss.has_enough_outcomes
+                else ""
+            )
             yield (
                 f"The model advised {words.doing(lead.scenario.action_names[0], show.count(acted))} of "
-                f"{words.many(cases)}, and was right about {show.count(lead.confusion.tp)} of them.{advice}"
+                f"{words.many(cases)}, rightly for {show.count(lead.confusion.tp)} of them.{advice}"
             )
-            yield f"If the model can give probabilities, the best rule is this. {words.rule(lead)}"
+            yield f"If the model can give probabilities, they allow the best rule. {words.rule(lead)}"
         else:
-            yield "Its probabilities alone would give this rule. " * self._is_discredited + words.rule(lead)
+            is_discredited = bool(self._loss and self._loss.is_beyond_chance)
+            yield "If its probabilities were right, the rule would be as follows. " * is_discredited + words.rule(lead)
             yield from self._why()
         if compared := " ".join(self._compared()):
             yield compared
@@ -100,6 +87,16 @@ class FrontPage:
                 f"loses {self._show.money(rule.delta_fn)}. At that probability the two risks weigh the same."
             )
 
+    def _caveat(self, rival: Analysis, extra: float) -> str:
+        lead = self._lead
+        if not (self._saving and self._saving.has_enough_outcomes):
+            return " The outcomes are too few to be sure of that."
+        if not (self._is_counts and lead.value and rival.value and lead.confusion and rival.confusion):
+            return ""
+        if (sum(lead.confusion), lead.value.base_rate) != (sum(rival.confusion), rival.value.base_rate):
+            return " They were counted on different cases, so the comparison is rough."
+        return " Chance could explain that gap." * (extra < CHANCE * lead.value.standard_error_in_use)
+
     def _compared(self) -> Iterator[str]:
         conclusions, lead, show, words = self._all, self._lead, self._show, self._words
         pairs = [
@@ -107,14 +104,15 @@ class FrontPage:
         ]
         rivals = [(each, difference.extra_cost) for each, difference in pairs if each.scenario is lead.scenario]
         if conclusions.lead_is_best:
-            runner_up, extra = min(
-                ((each, cost) for each, cost in rivals if cost is not None), key=lambda pair: pair[1]
+            ranked = (
+                (each, cost) for each, cost in rivals if cost is not None and type(each.source) is type(lead.source)
             )
+            runner_up, extra = min(ranked, key=lambda pair: pair[1])
             basis = f" {words.a_case}" if self._is_counts else " on the known outcomes"
             margin = f"{show.money(extra)} better{basis} than" if extra else "as well as"
             yield (
-                f"Of the {len(rivals) + 1} models, use {quoted(lead.model or '')}: it "
-                f"did {margin} {quoted(runner_up.model or '')}."
+                f"Of the {len(rivals) + 1} models, this page follows the best, {quoted(lead.model or '')}: "
+                f"it did {margin} {quoted(runner_up.model or '')}.{self._caveat(runner_up, extra)}"
             )
         elif rivals:
             yield (
@@ -133,21 +131,25 @@ class FrontPage:
             yield f"This is the scenario {quoted(lead.scenario.name)}, one of {scenarios}{effect}."
 
     @property
-    def alert(self) -> str | None:
-        """Said plainly where the evidence is against the model."""
-        words, check, value = self._words, self._lead.evidence.forecast, self._lead.value
-        if (loss := self._loss) and loss.against.realised is not None:
+    def alert(self) -> tuple[str, str] | None:
+        """A title and a text, where the evidence is against the model."""
+        words, check, loss = self._words, self._lead.evidence.forecast, self._loss
+        against_it = "The evidence is against the model."
+        if loss and loss.has_enough_outcomes and loss.against.realised is not None:
             ours, theirs = loss.against.realised - loss.amount, loss.against.realised
-            basis = "these counts" if value and self._is_counts else "the known outcomes"
-            return (
-                f"On {basis}, {self._against(loss)} brings {words.cost_or_gain(theirs)}, "
-                f"against {words.cost_or_gain(ours)} for following the model."
+            text = (
+                f"On {'these counts' if self._is_counts else 'the known outcomes'}, {self._against(loss)} brings "
+                f"{words.cost_or_gain(theirs)}, against {words.cost_or_gain(ours)} for following the model."
             )
+            return against_it if loss.is_beyond_chance else "A simpler choice did better.", text
         if check and check.verdict == "worse":
-            return (
-                f"The model is too hopeful: it forecast {words.cost_or_gain(check.expected)} where the outcomes "
+            text = (
+                f"It is too hopeful: it forecast {words.cost_or_gain(check.expected)} where the outcomes "
                 f"brought {words.cost_or_gain(check.realised)}. Do not budget on the forecast."
             )
+            return against_it, text
+        if self._drift and self._verdict in (None, "too_few"):
+            return against_it, f"{self._drift.message} Do not budget on this one."
         return None
 
     @property
@@ -158,13 +160,17 @@ class FrontPage:
             yield Figure(f"Expected {_kind(decisions.total)}", show.money(abs(decisions.total)), each)
             if decisions.realised is not None and self._verdict != "other_population":
                 known = f"on the {show.count(decisions.known)} known outcomes"
+                if decisions.known < len(decisions) and lead.evidence.forecast:
+                    known += f", where the forecast was {words.cost_or_gain(lead.evidence.forecast.expected)}"
                 yield Figure(f"Real {_kind(decisions.realised)}", show.money(abs(decisions.realised)), known)
             else:
                 yield Figure("Give or take", show.money(CHANCE * decisions.sd), "by chance, 19 times in 20")
         elif lead.value and lead.confusion:
-            kind = "Cost" if lead.value.per_case < 0 else "Value"
-            yield Figure(f"{kind} per {words.case}", show.money(abs(lead.value.per_case)), "following the model")
-            yield Figure(f"{kind} in all", show.money(abs(lead.value.total)), f"for {words.many(sum(lead.confusion))}")
+            value, cases = lead.value.in_use, sum(lead.confusion)
+            kind = "Cost" if value < 0 else "Value"
+            yield Figure(f"{kind} per {words.case}", show.money(abs(value)), "following the model")
+            rate = " at the population's base rate" * (lead.value.at_population_rate is not None)
+            yield Figure(f"{kind} in all", show.money(abs(value * cases)), f"for {words.many(cases)}{rate}")
         elif lead.rule:
             for crossing in lead.rule.crossings[:3]:
                 detail = f"exactly {show.fraction(crossing.p)}, where both bring {words.cost_or_gain(crossing.cost)}"
@@ -183,10 +189,10 @@ class FrontPage:
 
     @property
     def chart_title(self) -> str:
-        is_real = bool(self._saving and self._saving.is_realised)
-        if self._as_gains:
-            return f"What each choice {'really earned' if is_real else 'is forecast to earn'} (more is better)"
-        return f"What each choice {'really cost' if is_real else 'is forecast to cost'} (less is better)"
+        is_real, decisions = bool(self._saving and self._saving.is_realised), self._lead.decisions
+        verb = ("really earned", "is forecast to earn") if self._as_gains else ("really cost", "is forecast to cost")
+        basis = " on the known outcomes" if is_real and decisions and decisions.known < len(decisions) else ""
+        return f"What each choice {verb[not is_real]}{basis} ({'more' if self._as_gains else 'less'} is better)"
 
     @property
     def _costs(self) -> list[tuple[str, float]]:

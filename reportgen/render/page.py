@@ -44,7 +44,7 @@ def memo_depth(conclusions: Conclusions, findings: Sequence[Finding]) -> Depth:
         any(getattr(cost, "items", ()) for cost in lead.parts[0].matrix.costs),
     ]
     has_long_names = max(map(len, lead.scenario.action_names)) > 30
-    sections += [len(findings) > 3, len(conclusions.analyses) > 3]
+    sections += [len(findings) > 3, len(conclusions.analyses) > 1]
     return _CROWDED_MEMO if has_long_names or sum(map(bool, sections)) > 1 else _MEMO
 
 

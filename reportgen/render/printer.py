@@ -20,7 +20,8 @@ from functools import cache
 Printed = tuple[bytes | None, str]  # the PDF, or None without Pango; and the characters that no font can draw
 
 _MISSING_GLYPH = re.compile(r"U\+([0-9A-F]{4,6})")
-_WARM_UP_PAGE = ""
+# Printing this loads the fonts and WeasyPrint's late imports while the workbook is still being read.
+_WARM_UP_PAGE = '<table><td>a <b>b</b></table><svg viewBox="0 0 9 9"><text>c</text></svg>'
 
 
 def print_pdf(html: str, epoch: int) -> Printed:

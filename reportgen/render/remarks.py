@@ -6,7 +6,7 @@ from reportgen.model.analysis import Analysis, Conclusions
 from reportgen.model.evidence import Bridge, ClaimCheck, Flag
 from reportgen.model.finding import Finding
 from reportgen.render.formats import Number
-from reportgen.render.wording import Wording, quoted, sentence
+from reportgen.render.wording import Wording, joined, quoted, sentence
 
 _MOST_OF_A_KIND = 6
 _CAUSES = {
@@ -20,13 +20,20 @@ _FIGURES = {"threshold": "threshold", "expected_cost": "expected cost", "ev": "e
 
 
 def remarks(conclusions: Conclusions, words: Wording) -> list[Finding]:
-    found = [_claim(claim, words) for claim in conclusions.claims]
+    found = [_claim(claim, conclusions, words) for claim in conclusions.claims]
     for analysis in sorted(conclusions.analyses, key=lambda each: each is not conclusions.lead):
         whose = f"{quoted(words.label(analysis))}: " if len(conclusions.analyses) > 1 else ""
         found += _evidence(analysis, whose, words)
         found += (_flag(flag, analysis, words) for flag in analysis.flags[:_MOST_OF_A_KIND])
     if conclusions.bridge:
         found += _drift(conclusions.bridge)
+    if periods := conclusions.uncompared_periods:
+        message = f"There is no comparison with {joined(periods[-6:])}: another currency, or no matching analysis."
+        found.append(Finding("period_not_compared", "note", message))
+    is_compared = any(each.kind == "current" for each in conclusions.lead.evidence.alternatives)
+    if words.study.settings.current_cut_off is not None and not is_compared:
+        message = "The current cut-off is not compared: that needs scored cases, two actions, and room for its cases."
+        found.append(Finding("cut_off_not_compared", "note", message))
     unique, seen = [], dict[str, int]()
     for finding in dict.fromkeys(found):
         seen[finding.code] = seen.get(finding.code, 0) + 1
@@ -37,14 +44,13 @@ def remarks(conclusions: Conclusions, words: Wording) -> list[Finding]:
 
 def _evidence(analysis: Analysis, whose: str, words: Wording) -> Iterator[Finding]:
     evidence, show = analysis.evidence, words.show
-    if (saving := evidence.saving) and saving.is_realised and saving.amount < 0:
-        message = (
-            f"on the known outcomes, {words.alternative(analysis, saving.against)} did "
-            f"better than the model, by {show.money(-saving.amount)}."
+    if (saving := evidence.saving) and saving.is_loss:
+        other, gap = words.alternative(analysis, saving.against), show.money(-saving.amount)
+        message = whose + sentence(f"on the known outcomes, {other} did better than the model, by {gap}.")
+        fix = (
+            "Do not rely on the model until it beats that." if saving.is_beyond_chance else "Chance could explain that."
         )
-        yield Finding(
-            "model_loses", "warning", whose + sentence(message), "Do not rely on the model until it beats that."
-        )
+        yield Finding("model_loses", "warning" if saving.has_enough_outcomes else "note", message, fix)
     if (check := evidence.forecast) and check.verdict in ("worse", "better"):
         message = (
             f"the forecast did not hold: it was {words.cost_or_gain(check.expected)}, "
@@ -84,9 +90,9 @@ def _flag(flag: Flag, analysis: Analysis, words: Wording) -> Finding:
             )
         case "reversed_rule":
             message = (
-                f"the rule runs backwards: {words.doing(matrix.actions[0].name)} pays when {words.event} is unlikely."
+                f"the rule runs backwards: {words.doing(matrix.actions[0].name)} pays when "
+                f"{words.event} is unlikely. Costs and benefits may be mixed up."
             )
-            fix = "Check that costs and benefits were not mixed up."
         case "correct_costs_more":
             message = (
                 f"a right decision costs more than the wrong one: {words.outcome(analysis, flag.index)} "
@@ -103,15 +109,20 @@ def _flag(flag: Flag, analysis: Analysis, words: Wording) -> Finding:
     return Finding(flag.code, "warning", whose + sentence(message), fix, place)
 
 
-def _claim(claim: ClaimCheck, words: Wording) -> Finding:
+def _claim(claim: ClaimCheck, conclusions: Conclusions, words: Wording) -> Finding:
     def shown(number: Number) -> str:
-        return words.show.number(number, 4, 2) if claim.figure == "threshold" else words.show.money(number, 2)
+        return (
+            words.show.number(number, 4, 2)
+            if claim.figure == "threshold"
+            else words.show.money(number, 2 if abs(float(number)) >= 1 else 4)
+        )
 
     claimed = f"The claimed {_FIGURES[claim.figure]} of {shown(claim.claimed)}"
     if claim.ours is None:
         return Finding("claim_unchecked", "warning", f"{claimed} cannot be checked: this analysis has no such figure.")
     if claim.agrees:
-        return Finding("claim_agrees", "note", f"{claimed} is right.")
+        whose = "" if claim.analysis is None else f" for {quoted(words.label(conclusions.analyses[claim.analysis]))}"
+        return Finding("claim_agrees", "note", f"{claimed} is right{whose}.")
     message = f"{claimed} should be {shown(claim.ours)}."
     if claim.cause and claim.with_cause is not None:
         message += f" With {_CAUSES[claim.cause]}, it comes to {shown(claim.with_cause)}"

@@ -24,7 +24,7 @@ def results_json(
         "workbook": name,
         "status": "ok" if conclusions else "refused",
         "findings": [finding_json(finding) for finding in findings],
-        "analyses": [_analysis(*pair) for pair in pairs],
+        "analyses": [_analysis(*pair, study) for pair in pairs],
         "lead": conclusions and conclusions.analyses.index(conclusions.lead),
         "claims": [asdict(claim) for claim in conclusions.claims] if conclusions else [],
         "since_last_period": conclusions and _bridge(conclusions.bridge),
@@ -66,10 +66,10 @@ def _bands(rule: Rule | None, names: Sequence[str]) -> list[Json] | None:
     return [{"action": names[band.action], "from": band.start, "to": band.end} for band in rule.bands]
 
 
-def _analysis(analysis: Analysis, difference: Difference) -> Json:
+def _analysis(analysis: Analysis, difference: Difference, study: Study) -> Json:
     decisions, value, names = analysis.decisions, analysis.value, analysis.scenario.action_names
     limit = decisions.limit if decisions else None
-    summary = asdict(analysis.as_past(""))
+    summary = asdict(analysis.as_past("", study))
     del summary["period"]
     return {
         "scenario": analysis.scenario.name,
@@ -99,7 +99,7 @@ def _analysis(analysis: Analysis, difference: Difference) -> Json:
         },
         "segments": None if analysis.scenario.segment_of is None else [_part(part, names) for part in analysis.parts],
         "decided_otherwise_than_lead": None if difference.changed is None else len(difference.changed),
-        "extra_cost_over_lead": difference.extra_cost,
+        "extra_cost_over_best": difference.extra_cost,
         "evidence": _evidence(analysis.evidence, names),
         "history": summary,
     }

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from reportgen.model.analysis import Analysis, Rule
 from reportgen.model.evidence import Alternative
-from reportgen.model.study import ACTION_NAMES, Counts, Floats, Study
+from reportgen.model.study import ACTION_NAMES, Counts, Study
 from reportgen.render.formats import Number, Show, clip, places_to_separate, short_name
 
 _SHOWN_BANDS = 5
@@ -41,7 +41,8 @@ class Wording:
         self.a_case = ("an " if self.case[0] in "aeio" else "a ") + self.case
         event = study.terms.event
         self.event = "the event" if not event else clip(event, _NAME_LENGTH) if event.islower() else quoted(event)
-        self.is_shifted = bool(study.settings.training_base_rate and study.settings.population_base_rate)
+        self.is_shifted = study.settings.base_rates is not None
+        self._places: dict[tuple[Analysis, Fraction, bool], int] = {}
         self.probability = f"{'corrected ' * self.is_shifted}probability of {self.event}"
 
     def many(self, count: int) -> str:
@@ -75,16 +76,19 @@ class Wording:
 
     def places(self, analysis: Analysis) -> int:
         """The decimals at which this analysis's probabilities and thresholds are shown."""
-        p = self._p(analysis)
         rules = [part.rule for part in analysis.parts[:12] if part.rule]
-        edges = [(each.p, rule.kind == "at_or_below") for rule in rules for each in rule.crossings]
-        return max((places_to_separate(edge, p, below) for edge, below in edges), default=4)
+        return max((self._edge_places(analysis, rule, each.p) for rule in rules for each in rule.crossings), default=4)
 
-    def _p(self, analysis: Analysis) -> Floats | None:
-        return None if analysis.decisions is None else analysis.decisions.p
+    def _edge_places(self, analysis: Analysis, rule: Rule, threshold: Fraction) -> int:
+        """Remembered, because it takes a pass over every case."""
+        key = analysis, threshold, rule.kind == "at_or_below"
+        if key not in self._places:
+            p = None if analysis.decisions is None else analysis.decisions.p
+            self._places[key] = places_to_separate(threshold, p, key[2])
+        return self._places[key]
 
     def edge(self, analysis: Analysis, rule: Rule, threshold: Fraction) -> str:
-        return self.show.threshold(threshold, self._p(analysis), rule.kind == "at_or_below")
+        return self.show.percent(threshold, self._edge_places(analysis, rule, threshold))
 
     def condition(self, analysis: Analysis, rule: Rule | None) -> str:
         """A rule in a few words, for tables."""
@@ -115,10 +119,21 @@ class Wording:
         )
         if limit and limit.binds:
             return (
-                f"{sentence(self.doing(names[0]))} pays for {self.many(limit.worth_acting)}, but there is room for "
-                f"{self.show.count(limit.places)}. Take those with the largest expected saving."
+                f"{sentence(self.doing(names[0]))} is worthwhile for "
+                f"{self.many(limit.worth_acting)}, but there is room for "
+                f"{self.show.count(limit.places)}. Take those with the largest expected saving, "
+                "which the results workbook lists in order."
             )
         if analysis.scenario.segment_of is not None:
+            if len(analysis.parts) <= _SHOWN_BANDS and len(names) == 2 and analysis.parts[0].rule:
+                own = [
+                    f"{short_name(each.matrix.name, 24)}, {self.condition(analysis, each.rule)}"
+                    for each in analysis.parts
+                ]
+                return (
+                    f"{sentence(self.do(names[0], self.a_case))} by its segment and "
+                    f"its {self.probability}: {'; '.join(own)}."
+                )
             return (
                 f"Each of the {len(analysis.parts)} segments has its own costs, and so its own cut-off. "
                 f"Every {self.case} gets the action that is expected to cost least in its segment."
@@ -145,6 +160,7 @@ class Wording:
     def alternative(self, analysis: Analysis, alternative: Alternative) -> str:
         names, limit = analysis.scenario.action_names, analysis.decisions and analysis.decisions.limit
         places = self.show.count(limit.places) if limit else ""
+        side = " or less" * bool(analysis.rule and analysis.rule.kind == "at_or_below")
         match alternative.kind:
             case "same_for_all":
                 name = names[alternative.action or 0]
@@ -162,8 +178,8 @@ class Wording:
                     f"{self.cases}"
                 )
             case "half":
-                return f"a cut-off of {self.show.percent(0.5)}"
-        return f"the current cut-off of {self.show.percent(self.study.settings.current_cut_off or 0, 12)}"
+                return f"a cut-off of {self.show.percent(0.5)}{side}"
+        return f"the current cut-off of {self.show.percent(self.study.settings.current_cut_off or 0, 12)}{side}"
 
     def action(self, analysis: Analysis) -> str:
         """What to do, and to how many."""
@@ -172,7 +188,8 @@ class Wording:
             if rule and rule.threshold is not None:
                 return self.do(names[0], f"{self.cases} with a probability of {self.condition(analysis, rule)}")
             if rule and len(rule.bands) == 1:
-                return self.do(names[0 if rule.kind == "always" else rule.bands[0].action], f"any {self.case}")
+                best = names[0 if rule.kind == "always" else rule.bands[0].action]
+                return self.do(best, f"{'any' if best == ACTION_NAMES[1] else 'every'} {self.case}")
             return f"choose among {len(names)} actions by the {self.probability}"
         used = [(name, count) for name, count in zip(names, decisions.per_action, strict=True) if count]
         if len(used) == 1 and len(decisions) > 1:
@@ -185,25 +202,49 @@ class Wording:
         shares = joined([f"{quoted(name)} for {self.show.count(count)}" for name, count in used])
         return f"of {self.many(len(decisions))}, choose {shares}"
 
-    def worth(self, analysis: Analysis) -> str:
+    def _worth(self, analysis: Analysis) -> str:
         """Of a model that is known by its counts."""
-        value = analysis.value.per_case if analysis.value else Fraction(0)
+        assert analysis.value and analysis.evidence.saving
+        value, saving = analysis.value.in_use, analysis.evidence.saving
         model = quoted(analysis.model or "") if len({each.model for each in self.study.counts}) > 1 else "the model"
-        return f"{model} {'costs' if value < 0 else 'is worth'} {self.show.money(abs(value))} {self.a_case}"
+        worth = f"{'costs' if value < 0 else 'is worth'} {self.show.money(abs(value))} {self.a_case}"
+        if analysis.value.at_population_rate is not None:
+            worth += f" at a base rate of {self.show.percent(self.study.settings.population_base_rate or 0, 6)}"
+        other = self.alternative(analysis, saving.against)
+        if saving.is_loss:
+            return (
+                f"{model} {worth}, but {other} "
+                f"{'is worth more' if (saving.against.realised or 0) < 0 else 'costs less'}"
+            )
+        if saving.amount and saving.has_enough_outcomes:
+            return f"follow {model}: it {worth}, which beats {other}"
+        return f"{model} {worth}"
+
+    def advice(self, analysis: Analysis) -> str:
+        """The memo's headline."""
+        saving = analysis.evidence.saving
+        if isinstance(analysis.source, Counts):
+            return sentence(self._worth(analysis))
+        if saving and saving.is_loss and saving.is_beyond_chance:
+            return (
+                f"Do not follow this {'rule' if saving.against.kind == 'highest' else 'model'}: "
+                f"{self.alternative(analysis, saving.against)} did better"
+            )
+        return sentence(self.action(analysis))
 
     def headline(self, analysis: Analysis) -> str:
-        """One line that stands for the whole report."""
-        decisions, saving = analysis.decisions, analysis.evidence.saving
-        loses = saving and saving.is_realised and saving.amount < 0
-        but = f", but {self.alternative(analysis, saving.against)} did better" if saving and loses else ""
-        if isinstance(analysis.source, Counts):
-            return sentence(f"{self.worth(analysis)}{but}.")
+        """The advice with its figures: one line that stands for the whole report."""
+        advice, decisions = self.advice(analysis), analysis.decisions
         if decisions is None:
-            return sentence(self.action(analysis)) + "."
-        rule = (
-            f" ({'corrected ' * self.is_shifted}probability {self.condition(analysis, analysis.rule)})"
-            if analysis.threshold is not None
-            else ""
-        )
+            return advice + "."
+        action = sentence(self.action(analysis))
+        if analysis.threshold is not None:
+            rule = f" ({'corrected ' * self.is_shifted}probability {self.condition(analysis, analysis.rule)})"
+        else:
+            rule = ""
         total = f"expected {'gain' if decisions.total < 0 else 'cost'} {self.show.money(abs(decisions.total))}"
-        return sentence(f"{self.action(analysis)}{rule}: {total}{but}.")
+        return (
+            f"{action}{rule}: {total}."
+            if advice == action
+            else f"{advice}. It would {self.action(analysis)}{rule}: {total}."
+        )

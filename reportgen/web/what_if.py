@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
 from reportgen.engine.analyse import conclude
-from reportgen.engine.compare import difference
+from reportgen.engine.compare import decided_otherwise
 from reportgen.model.analysis import Analysis, Conclusions
 from reportgen.model.job import Changes
 from reportgen.model.study import Amount, Study
@@ -60,7 +60,7 @@ def _capacity_field(study: Study, typed: Mapping[str, str]) -> Field | None:
 
 
 def _effect(before: Analysis, after: Analysis, wording: Wording, is_one_of_many: bool) -> Effect:
-    moved = difference(after, before).changed
+    moved = decided_otherwise(after, before)
     return Effect(
         title=wording.label(after) if is_one_of_many else "",
         rule=wording.rule(after),

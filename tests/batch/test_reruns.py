@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 from batch.support import Inline, contents, index, load, put, put_refused, report, stamps, threshold
+from reports import needs_pango
 
 from reportgen.batch import list_reports, load_config, manifest, record
 from reportgen.model.finding import Finding
@@ -30,6 +31,7 @@ def test_a_changed_workbook_keeps_each_earlier_revision(inbox, out):
 
 
 @pytest.mark.parametrize("change", ["settings", "outputs", "version", "template", "logo"])
+@needs_pango
 def test_whatever_shapes_a_report_makes_it_again(inbox, out, tmp_path, monkeypatch, change):
     css, logo, toml = tmp_path / "look" / "base.css", tmp_path / "logo.svg", tmp_path / "own.toml"
     css.parent.mkdir()
@@ -98,6 +100,7 @@ def test_a_what_if_leaves_the_real_report_current(inbox, out):
     assert threshold(out / "2027-01/a") == "1/5" != threshold(out / "2027-01/a (what-if)")
 
 
+@needs_pango
 def test_the_same_input_and_date_give_the_same_bytes_and_the_manifest_has_their_hashes(inbox, tmp_path, fixed_date):
     path = put(inbox / "a.xlsx")
     for name in ("one", "two"):

@@ -12,6 +12,7 @@ import reportgen
 from reportgen.engine.analyse import conclude
 from reportgen.engine.calibration import isotonic
 from reportgen.model.settings import Capacity
+from reportgen.model.study import Matrix, Scenario, Terms
 
 EXAMPLES = Path(__file__).parents[2] / "input_examples"
 VOUCHER = {"costs": (-300, 50, 200, 0), "counts": (56, 7, 5, 42)}
@@ -140,6 +141,8 @@ def test_matrix_review(costs, codes):
         ({"costs": (0, 80, 320, 0), "claimed_threshold": F("0.5")}, False, None, F("0.3")),
         ({"costs": (0, 40, 160, 0), "p": [0.1, 0.25, 0.6], "claimed_expected_cost": F(62)}, True, None, 0),
         ({"costs": (0, 40, 160, 0), "p": [0.1, 0.25, 0.6], "claimed_expected_cost": F(152)}, False, "upside_down", 0),
+        ({"costs": (0, 1, 199, 0), "claimed_threshold": F("0.01")}, False, None, F("0.005")),
+        ({"costs": (0, 1, 4, 0), "p": [0.5], "capacity": Capacity(F(0)), "claimed_threshold": F("0.2")}, True, None, 0),
         (VOUCHER | {"claimed_ev": F("140.45")}, True, None, 0),
         (VOUCHER | {"claimed_ev": F("139.85")}, False, "rounded_rates", 0),
         (VOUCHER | {"claimed_ev": F("138.85")}, False, "rounded_rates", -1),
@@ -150,16 +153,55 @@ def test_claims(inputs, agrees, cause, unexplained):
     assert (claim.agrees, claim.cause, claim.unexplained) == (agrees, cause, unexplained)
 
 
+def past(*inputs, **settings):
+    earlier = study(*inputs, **settings)
+    return conclude(earlier).lead.as_past("2027-01", earlier)
+
+
+@pytest.mark.parametrize(
+    "changed", [{"capacity": Capacity(F(1))}, {"training_base_rate": F(1, 2), "population_base_rate": F(1, 10)}]
+)
+def test_the_bridge_does_not_blame_the_scores_for_a_new_setting(changed):
+    inputs = (0, 40, 160, 0), [0.3, 0.6]
+    bridge = conclude(study(*inputs, **changed), "2027-02", [past(*inputs)]).bridge
+    assert (bridge.volume, bridge.mix) == (0, 0)
+    assert bridge.costs == bridge.end - bridge.start != 0
+
+
+def test_the_bridge_follows_each_segments_costs():
+    def segmented(cost):
+        plain = study((0, 40, 160, 0), [0.5, 0.5])
+        matrices = tuple(Matrix.of([F(0), F(fp), F(160), F(0)], name=name) for name, fp in (("A", 40), ("B", cost)))
+        return replace(plain, scenarios=(Scenario("Base", matrices, np.array([0, 1])),))
+
+    before = conclude(segmented(40)).lead.as_past("2027-01", segmented(40))
+    bridge = conclude(segmented(60), "2027-02", [before]).bridge
+    assert (bridge.mix, bridge.costs, bridge.changed_costs) == (0, 10, [("B", 1, 40, 60)])
+
+
+def test_periods_in_another_currency_are_not_compared():
+    now = replace(study((0, 40, 160, 0), [0.3]), terms=Terms(currency="JPY"))
+    conclusions = conclude(now, "2027-02", [replace(past((0, 40, 160, 0), [0.2]), currency="EUR")])
+    assert (conclusions.bridge, conclusions.uncompared_periods) == (None, ("2027-01",))
+
+
+def test_advice_on_counts_rests_on_the_population_base_rate():
+    inputs = {"costs": (0, 40, 160, 0), "counts": (35, 15, 15, 35)}
+    assert analysis(**inputs).evidence.saving.against.action == 0
+    saving = analysis(**inputs, population_base_rate=F(1, 50)).evidence.saving
+    assert (saving.against.action, saving.against.realised, saving.amount) == (1, 320, pytest.approx(320 - 1272))
+
+
 def test_the_bridge_takes_volume_then_mix_then_costs():
-    before = analysis((0, 40, 160, 0), [0.1, 0.6]).as_past("2027-01")
+    before = past((0, 40, 160, 0), [0.1, 0.6])
     bridge = conclude(study((0, 50, 160, 0), [0.1, 0.25, 0.6]), "2027-02", [before]).bridge
     assert (bridge.start, bridge.volume, bridge.mix, bridge.costs, bridge.end) == (32, 16, 14, F("11.5"), F("73.5"))
-    assert bridge.changed_costs == [(1, 40, 50)]
+    assert bridge.changed_costs == [("", 1, 40, 50)]
 
 
 @given(*[st.lists(st.floats(0, 1), min_size=1, max_size=9)] * 2, st.integers(1, 99))
 def test_the_bridge_sums_exactly(old, new, cost):
-    before = analysis((0, 40, 160, 0), old).as_past("2027-01")
+    before = past((0, 40, 160, 0), old)
     bridge = conclude(study((3, cost, 160, 0), new), "2027-02", [before]).bridge
     assert bridge.start + bridge.volume + bridge.mix + bridge.costs == bridge.end
 

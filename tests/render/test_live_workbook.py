@@ -36,6 +36,17 @@ INPUTS = {
             *([f"C{k}", 100 * p] for k, p in enumerate([0, 5 / 21, 0.5, 15 / 23, 1])),
         ],
     ),
+    "edges by segment": workbook(
+        Costs=[
+            ["Segment", "Action", "Cost if event", "Cost if no event"],
+            *(["A", *row] for row in (["Reject", 0, 0], ["Review", 24, -45], ["Approve", 40, -50])),
+            *(["B", *row] for row in (["Reject", 40, -50], ["Review", 24, -45], ["Approve", 0, 0])),
+        ],
+        Cases=[
+            ["Case ID", "Segment", "Probability"],
+            *([f"{name}{k}", name, p] for name in "AB" for k, p in enumerate([5 / 21, 15 / 23, 1])),
+        ],
+    ),
     "population": workbook(Costs=costs(), Counts=counts(), Settings=settings(Population_base_rate=0.1)),
     **{
         name: name

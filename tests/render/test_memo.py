@@ -6,7 +6,7 @@ import sys
 
 import pypdfium2
 import pytest
-from reports import EXAMPLES, built, html_text, pdf_pages, sheet_rows, summary
+from reports import EXAMPLES, built, html_text, needs_pango, pdf_pages, sheet_rows, summary
 from workbooks import CASES, costs, counts, settings, workbook
 
 from reportgen.model.job import Changes, Past, Period
@@ -19,6 +19,7 @@ MANY = [
 ]
 
 
+@needs_pango
 def test_every_output_gives_the_same_headline_figures():
     outcome = built("german_credit")
     (figures,) = json.loads(outcome.files["results.json"])["analyses"]
@@ -39,6 +40,7 @@ def test_every_output_gives_the_same_headline_figures():
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in EXAMPLES.glob("*.xlsx")))
+@needs_pango
 def test_each_example_has_a_short_memo_whose_first_page_stands_alone(name):
     outcome = built(name, ["pdf"])
     pages = pdf_pages(outcome)
@@ -48,6 +50,7 @@ def test_each_example_has_a_short_memo_whose_first_page_stands_alone(name):
     assert "Approved by" in pages[-1]
 
 
+@needs_pango
 def test_the_voucher_memo_says_that_sending_to_everyone_is_worth_more():
     first = pdf_pages(built("voucher", ["pdf"]))[0]
     for words in (
@@ -85,6 +88,7 @@ def test_too_few_outcomes_give_no_verdict():
     assert "There is no verdict on the model yet" in html_text(built(workbook(Costs=costs(), Cases=CASES), ["html"]))
 
 
+@needs_pango
 def test_the_most_crowded_memo_for_one_analysis_has_four_pages():
     segments = [
         ["Segment", "TP cost", "FP cost", "FN cost", "TN cost"],
@@ -105,6 +109,7 @@ def test_the_most_crowded_memo_for_one_analysis_has_four_pages():
     assert "What to watch" in pages[0] and "Since last month" in pages[1]
 
 
+@needs_pango
 def test_very_long_names_stay_on_the_page():
     long = "A name that somebody typed without a thought for the layout " * 3
     given = settings(
@@ -119,6 +124,7 @@ def test_very_long_names_stay_on_the_page():
             assert max(text.get_rect(k)[2] for k in range(text.count_rects())) < page.get_width() - 40
 
 
+@needs_pango
 def test_sixty_scenarios_stay_bounded_and_point_to_the_workbook():
     scenarios = [["Scenario", "FP cost", "FN cost"], *([f"Plan {k}", 10 + k, 200] for k in range(60))]
     outcome = built(workbook(Costs=scenarios, Cases=MANY), ["pdf", "html"])
@@ -127,6 +133,7 @@ def test_sixty_scenarios_stay_bounded_and_point_to_the_workbook():
     assert len(outcome.files["report.html"]) < 500_000
 
 
+@needs_pango
 def test_reports_hold_ids_and_none_of_the_other_columns():
     cases = [
         ["Customer name", "Account no", "Address", "Probability"],
@@ -139,6 +146,7 @@ def test_reports_hold_ids_and_none_of_the_other_columns():
     assert "A-1" in html_text(outcome)
 
 
+@needs_pango
 def test_users_text_stays_text():
     markup = '<img src=x onerror=1>"</svg></style>'
     given = settings(
@@ -158,6 +166,7 @@ def test_users_text_stays_text():
     assert sheet_rows(outcome.files["results.xlsx"], "Costs")[4][2] == "=<i>Go"
 
 
+@needs_pango
 def test_the_printer_fetches_no_file(tmp_path):
     (secret := tmp_path / "secret.txt").write_text("secret")
     (style := tmp_path / "style.css").write_text("p::after { content: 'fetched' }")
@@ -168,6 +177,7 @@ def test_the_printer_fetches_no_file(tmp_path):
         assert (document.count_attachments(), document[0].get_textpage().get_text_range()) == (0, "x")
 
 
+@needs_pango
 def test_text_that_no_font_can_draw_is_a_warning():
     outcome = built(workbook(Costs=costs(), Settings=settings(Title="Review \U0010fffd")), ["pdf"])
     assert "missing_glyphs" in [finding["code"] for finding in json.loads(outcome.files["results.json"])["findings"]]
@@ -184,6 +194,7 @@ def test_without_pango_the_other_files_are_written(monkeypatch):
     assert "pango" in outcome.findings[0].fix
 
 
+@needs_pango
 def test_paper_bookmarks_accent_logo_and_overridden_blocks():
     logo = (
         "data:image/svg+xml;base64,"
@@ -207,6 +218,7 @@ def test_a_memo_from_changed_inputs_says_so():
     assert "the inputs were changed" in text and "changed from 160" in text
 
 
+@needs_pango
 def test_a_second_process_prints_the_same_bytes():
     assert built("voucher", spare_core=True).files == built("voucher").files
 

@@ -6,6 +6,7 @@ import sys
 from functools import partial
 
 import pytest
+from reports import needs_pango
 from werkzeug.test import Client
 from workbooks import CASES, costs, counts, settings, workbook
 
@@ -104,6 +105,7 @@ def test_other_accounts_cannot_enter_the_folders_that_the_page_makes(desk):
     assert [folder.stat().st_mode & 0o077 for folder in (desk.out, desk.private_folder)] == [0, 0]
 
 
+@needs_pango
 def test_the_page_writes_the_same_folder_as_a_run(client, desk, tmp_path, monkeypatch):
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "1800000000")
     finish(client, desk, send(client, {"same.xlsx": TIDY}, period="2020-01"))
@@ -116,6 +118,7 @@ def test_the_page_writes_the_same_folder_as_a_run(client, desk, tmp_path, monkey
     assert not any(desk.private_folder.iterdir())
 
 
+@needs_pango
 def test_a_first_visit_offers_the_starter_and_an_example_that_runs(tmp_path, client, desk):
     with Desk(tmp_path, None) as unused:
         first_visit = Client(guarded(create_app(unused), "token")).get("/token/").text
@@ -160,6 +163,7 @@ class Fatal:
         return os._exit, (1,)
 
 
+@needs_pango
 def test_the_page_outlives_its_worker(client, desk, report, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("reportgen.web.worker.reading", partial(print, Fatal()))
@@ -167,6 +171,7 @@ def test_the_page_outlives_its_worker(client, desk, report, monkeypatch):
     assert "false negative: cost" in client.get("/token/reading/kept").text
 
 
+@needs_pango
 def test_a_form_left_open_is_not_applied_to_a_later_workbook(client, desk):
     finish(client, desk, send(client, {"twice.xlsx": TIDY}))
     form = {"reading": KeptReport.find(desk.out, "twice").reading_id, "0.0.1": "10"}
@@ -189,6 +194,7 @@ def test_a_what_if_speaks_the_workbooks_decimal_mark_and_sign(client, desk):
     assert "Total gain</th><td>5,591.36</td><td>5,563.36</td><td>−28.00</td>" in shown
 
 
+@needs_pango
 def test_a_stale_workbook_can_be_let_through_once_but_not_for_good(client, desk):
     data = workbook(Costs=costs(fp=41), Cases=CASES)
     finish(client, desk, send(client, {"again.xlsx": data}, period="2026-01"))
@@ -199,11 +205,13 @@ def test_a_stale_workbook_can_be_let_through_once_but_not_for_good(client, desk)
     assert "Download reportgen.toml" not in shown
 
 
+@needs_pango
 def test_a_dropped_configuration_applies(client, desk):
     files = {"limited.xlsx": TIDY, "reportgen.toml": b"capacity = 1"}
     assert "1 of 3 cases" in finish(client, desk, send(client, files))
 
 
+@needs_pango
 def test_the_pages_configuration_applies_and_is_not_taken_for_answers(tmp_path):
     (tmp_path / "own.toml").write_text("capacity = 1")
     with Desk(tmp_path / "reports", tmp_path / "own.toml") as desk:
@@ -213,6 +221,7 @@ def test_the_pages_configuration_applies_and_is_not_taken_for_answers(tmp_path):
     assert "Your answers" not in shown
 
 
+@needs_pango
 def test_answering_for_one_of_two_namesakes_leaves_a_third_report_of_that_name_alone(client, desk):
     finish(client, desk, send(client, {"twin.xlsx": TIDY}))
     twins = [(io.BytesIO(workbook(Costs=costs(fp=fp), Cases=CASES)), "twin.xlsx") for fp in (1, 2)]
@@ -222,6 +231,7 @@ def test_answering_for_one_of_two_namesakes_leaves_a_third_report_of_that_name_a
     assert KeptReport.find(desk.out, "twin").job().data == TIDY
 
 
+@needs_pango
 def test_a_changed_scenario_is_shown_first_however_many_there_are(client, desk):
     scenarios = [["Scenario", "FP cost", "FN cost"], *([f"Plan {number}", 40, 100 + number] for number in range(15))]
     finish(client, desk, send(client, {"plans.xlsx": workbook(Costs=scenarios, Cases=CASES)}))

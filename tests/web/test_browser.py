@@ -6,10 +6,13 @@ import tomllib
 
 import pypdfium2
 from playwright.sync_api import expect
+from reports import needs_pango
 from workbooks import CASES, costs, workbook
 
 from reportgen import batch
 from reportgen.web.server import launch_page
+
+pytestmark = needs_pango
 
 TIDY = workbook(Costs=costs(), Cases=CASES)
 BAD_CELL = workbook(Costs=costs(), Cases=[*CASES, ["D", 1.7, 0]])

@@ -6,8 +6,10 @@ from fractions import Fraction
 from typing import Any
 
 from reportgen.model.place import column_letters
+from reportgen.model.study import Floats
 
-_LONGEST_TEXT = 32_767
+LONGEST_TEXT = 32_767
+FIRST_ROW = 4  # under a title, a note, a gap and the headings
 Plain = str | float | Fraction | None
 
 
@@ -27,11 +29,13 @@ class Styles:
         self.title = self.add({"bold": True, "font_size": 15, "font_color": accent})
         self.lede = self.add({"font_size": 12, "text_wrap": True, "valign": "top"})
         self.note = self.add({"font_color": "#5B6573"})
+        self.aside = self.add({"font_color": "#5B6573", "indent": 1})
         self.alert = self.add({"bold": True, "font_color": "#A3261C"})
         heading = {"bold": True, "font_color": "#FFFFFF", "bg_color": accent, "text_wrap": True, "valign": "vcenter"}
         self.heading = self.add(heading)
         self.heading_right = self.add(heading | {"align": "right"})
-        self.own_heading = self.add(heading | {"font_color": "#1C2430", "bg_color": "#E3E7EC"})
+        self.own_heading = self.add(heading | {"font_color": "#1C2430", "bg_color": "#E3E7EC", "align": "center"})
+        self.heading_centre = self.add(heading | {"align": "center"})
         self.section = self.add({"bold": True, "bottom": 1})
         self.wrapped = self.add({"text_wrap": True, "valign": "top"})
         self.right = self.add({"align": "right", "text_wrap": True, "valign": "top"})
@@ -44,6 +48,10 @@ class Styles:
     def index(self, number_format: str | None) -> int:
         """The number of a style, for rows written as XML. XlsxWriter gives it out only by a private call."""
         return int(self.add({"num_format": number_format})._get_xf_index()) if number_format else 0
+
+    def money_index(self, amounts: Floats) -> int:
+        """Small amounts get four decimals. The padding keeps figures off the text in the next column."""
+        return self.index("#,##0.00_)_)" if max(amounts.max(), -amounts.min()) >= 100 else "#,##0.0000_)_)")
 
 
 class Sheet:
@@ -58,7 +66,7 @@ class Sheet:
             saved = float(value.saved) if isinstance(value.saved, Fraction) else value.saved
             code = self.raw.write_formula(row, column, value.text, style, saved)
         elif isinstance(value, str) and value:
-            code = self.raw.write_string(row, column, value[:_LONGEST_TEXT], style)
+            code = self.raw.write_string(row, column, value[:LONGEST_TEXT], style)
         elif value is None or isinstance(value, str):
             code = self.raw.write_blank(row, column, None, style)
         else:
@@ -69,6 +77,14 @@ class Sheet:
     def put_row(self, row: int, values: Sequence[Plain | Formula], style: Any = None, start: int = 0) -> None:
         for column, value in enumerate(values, start):
             self.put(row, column, value, style)
+
+    def head(self, styles: Styles, note: str, headings: Sequence[str]) -> None:
+        self.put(0, 0, self.name, styles.title)
+        self.put(1, 0, note, styles.note)
+        self.put_row(FIRST_ROW - 1, headings, styles.heading)
+        self.raw.set_row(FIRST_ROW - 1, 32)
+        self.raw.freeze_panes(FIRST_ROW, 0)
+        self.raw.hide_gridlines(2)
 
     def widths(self, *widths: float) -> None:
         for column, width in enumerate(widths):

@@ -20,6 +20,8 @@ from reportgen.render.workbook.rows import ROW, Cells, Parts
 LIVE_ROWS = 20_000
 # Floats cannot tell costs apart that differ by less than this share of their sizes, so that counts as a tie.
 _TIE = "1E-15"
+_HAIR = "1E-12"
+_LIVE_ACTIONS = 8  # With more, the formula would pass Excel's 8,192 characters.
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class Ranges:
 def why_not_live(analysis: Analysis, cases: Cases) -> str | None:
     if len(cases) > LIVE_ROWS:
         return f"there are more than {LIVE_ROWS:,} cases"
+    if len(analysis.scenario.action_names) > _LIVE_ACTIONS:
+        return f"there are more than {_LIVE_ACTIONS} actions"
     return "no formula ranks cases under a capacity" if analysis.decisions and analysis.decisions.limit else None
 
 
@@ -62,7 +66,7 @@ class DecisionsSheet:
 
     def _add(self, heading: str, cells: Cells, width: float = 14, style: Any = None) -> str:
         index = len(self.columns)
-        self._sheet.put(0, index, heading, style or self._styles.heading)
+        self._sheet.put(0, index, heading, style or self._styles.heading_centre)
         self._sheet.raw.set_column(index, index, width)
         self.columns.append(cells)
         return column_letters(index)
@@ -109,7 +113,7 @@ class DecisionsSheet:
         def formula(*parts: pl.Expr | str) -> Parts | None:
             return list(parts) if is_live else None
 
-        money = self._styles.index("#,##0.00##")
+        money = self._styles.money_index(decisions.expected)
         letters = []
         for index, name in enumerate(names):
             weighed = (
@@ -121,7 +125,7 @@ class DecisionsSheet:
             letters.append(self._add(f"{prefix}Expected cost: {name}", cells, 16))
         labels = self._matrices[analysis.scenario][0].names
         chosen = self._spread(decisions, decisions.chosen, -1)
-        choice = _choice(analysis, letters, costs, labels) if is_live else None
+        choice = _choice(p, letters, costs, labels) if is_live else None
         decision = self._add(
             f"{prefix}Decision", rows.choices(chosen, names, choice), min(max(12, *map(len, names)) + 2, 40)
         )
@@ -186,17 +190,29 @@ class DecisionsSheet:
             raw.set_column(len(self.columns) + 1, len(self.columns) + 1, 48)
 
 
-def _choice(analysis: Analysis, letters: Sequence[str], costs: Sequence[Parts], labels: Sequence[str]) -> Parts:
-    """The first action, in the order that wins ties, that costs no more than the cheapest."""
-    rule, order = analysis.parts[0].rule, list(range(len(letters)))
-    if rule and len(order) > 2:
-        order = [*(band.action for band in reversed(rule.bands)), *rule.never_wins]
-    sizes: Parts = [part for cost in costs for part in ("+ABS(", *cost, ")")]
+def _choice(p: str, letters: Sequence[str], costs: Sequence[Parts], labels: Sequence[str]) -> Parts:
+    """The cheapest action, with the engine's rule for ties."""
+    if len(letters) == 2:
+        sizes = [part for cost in costs for part in ("+ABS(", *cost, ")")]
+        return [
+            f"IF({letters[0]}",
+            ROW,
+            f"-{letters[1]}",
+            ROW,
+            f"&lt;={_TIE}*(0",
+            *sizes,
+            f"),{labels[0]},{labels[1]})",
+        ]
+    # Costs a hair further up the scale give an edge to the higher band. At p = 1 the hair is taken downwards.
+    hair: Parts = [f"+IF({p}", ROW, f"=1,-1,1)*{_HAIR}*("]
+    nudged: list[Parts] = [
+        [letter, ROW, *hair, *costs[2 * index], "-", *costs[2 * index + 1], ")"] for index, letter in enumerate(letters)
+    ]
     tests: Parts = []
-    for action in order[:-1]:
-        tests += [f"IF({letters[action]}", ROW, f"-MIN({letters[0]}", ROW, f":{letters[-1]}", ROW, f")&lt;={_TIE}*(0"]
-        tests += [*(sizes if len(order) < 9 else sizes[: 3 * 4]), f"),{labels[action]},"]
-    return [*tests, labels[order[-1]], ")" * (len(order) - 1)]
+    for index, label in enumerate(labels[:-1]):
+        rest = [part for other in nudged[index + 1 :] for part in (",", *other)][1:]
+        tests += ["IF(", *nudged[index], "&lt;=MIN(", *rest, f"),{label},"]
+    return [*tests, labels[-1], ")" * (len(labels) - 1)]
 
 
 def _width(column: Column) -> float:

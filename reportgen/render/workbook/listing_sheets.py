@@ -48,7 +48,13 @@ def write_reading(sheet: Sheet, styles: Styles, report: Report, findings: Sequen
 
 
 def write_segments(sheet: Sheet, styles: Styles, analyses: Sequence[Analysis], words: Wording) -> None:
-    headings = ["Analysis", "Segment", "Rule as reported", "Cases", f"Cases: {analyses[0].scenario.action_names[0]}"]
+    headings = [
+        "Analysis",
+        "Segment",
+        "Worthwhile at, as reported",
+        "Cases",
+        f"Cases: {analyses[0].scenario.action_names[0]}",
+    ]
     sheet.put_row(0, [*headings, "Expected cost as reported", "Realised cost as reported"], styles.heading)
     parts = ((analysis, part) for analysis in analyses for part in analysis.parts)
     for row, (analysis, part) in enumerate(parts, 1):
@@ -60,14 +66,16 @@ def write_segments(sheet: Sheet, styles: Styles, analyses: Sequence[Analysis], w
     sheet.raw.freeze_panes(1, 0)
 
 
-def work_list(sheet: Sheet, styles: Styles, analysis: Analysis, cases: Cases) -> tuple[list[rows.Cells], int]:
+def work_list(
+    sheet: Sheet, styles: Styles, analysis: Analysis, cases: Cases, prefix: str
+) -> tuple[list[rows.Cells], int]:
     """Writes the headings, and returns the rows to go under them: the cases that get a place, best first."""
     decisions = analysis.decisions
     assert decisions is not None and decisions.limit
     acted = np.flatnonzero(decisions.chosen == 0)
     queue = acted[np.argsort(decisions.limit.rank[acted])]
-    money = styles.index("#,##0.00##")
-    columns = {"Rank": rows.numbers(decisions.limit.rank[queue], 0)}
+    money = styles.money_index(decisions.expected)
+    columns = {f"{prefix}Rank": rows.numbers(decisions.limit.rank[queue], 0)}
     if cases.ids:
         columns["Case"] = rows.as_given(cases.ids.take(decisions.rows[queue]), styles.index(cases.ids.number_format), 0)
     columns["Source row"] = rows.numbers(cases.source_rows[decisions.rows[queue]] + 1, 0)

@@ -14,6 +14,7 @@ from reportgen.render.workbook.costs_sheet import CostsSheet
 from reportgen.render.workbook.decisions_sheet import DecisionsSheet, Ranges, why_not_live
 from reportgen.render.workbook.listing_sheets import work_list, write_reading, write_segments
 from reportgen.render.workbook.rows import Cells, with_rows
+from reportgen.render.workbook.rules_sheet import RulesSheet
 from reportgen.render.workbook.summary_sheet import SummarySheet
 
 
@@ -23,15 +24,16 @@ def results_workbook(report: Report, conclusions: Conclusions, findings: Sequenc
     book.set_properties({"title": report.title, "author": "reportgen", "created": report.job.date})
     styles = Styles(book, study.settings.accent_colour)
     summary = Sheet(book, "Summary")
-    costs = CostsSheet(Sheet(book, "Costs"), Sheet(book, "Rules"), styles, conclusions.analyses)
+    costs = CostsSheet(Sheet(book, "Costs"), styles, study.scenarios)
+    rules = RulesSheet(Sheet(book, "Rules"), styles, costs, conclusions.analyses)
     long_sheets: dict[str, tuple[list[Cells], int]] = {}
     ranges: dict[Analysis, Ranges | None] = {}
     if study.cases:
         decided = [analysis for analysis in conclusions.analyses if analysis.decisions]
         sheet = Sheet(book, "Decisions")
         decisions = DecisionsSheet(sheet, styles, study.cases, costs.cells, words)
-        for analysis in decided:
-            ranges[analysis] = decisions.add(analysis, f"{words.label(analysis)}: " * (len(decided) > 1))
+        prefixes = {analysis: f"{words.label(analysis)}: " * (len(decided) > 1) for analysis in decided}
+        ranges = {analysis: decisions.add(analysis, prefix) for analysis, prefix in prefixes.items()}
         reason = why_not_live(decided[0], study.cases)
         decisions.finish(
             reason and f"This sheet holds values, not formulas, because {reason}. It does not follow the Costs sheet."
@@ -39,12 +41,12 @@ def results_workbook(report: Report, conclusions: Conclusions, findings: Sequenc
         long_sheets[sheet.part] = decisions.columns, len(study.cases)
         if lead.decisions and lead.decisions.limit:
             sheet = Sheet(book, "Work list")
-            long_sheets[sheet.part] = work_list(sheet, styles, lead, study.cases)
+            long_sheets[sheet.part] = work_list(sheet, styles, lead, study.cases, prefixes[lead])
         if segmented := [analysis for analysis in decided if analysis.scenario.segment_of is not None]:
             write_segments(Sheet(book, "Segments"), styles, segmented, words)
     write_reading(Sheet(book, "Reading"), styles, report, findings)
-    free_row = SummarySheet(summary, styles, report, costs, words).write(conclusions, ranges)
-    if chart := costs.chart(book, lead, study.settings.accent_colour):
+    free_row = SummarySheet(summary, styles, report, costs, rules, words).write(conclusions, ranges)
+    if chart := rules.chart(book, lead, study.settings.accent_colour):
         # Beside the figures while they are few enough to leave it in view.
         beside = len(conclusions.analyses) < 3
         summary.raw.insert_chart(

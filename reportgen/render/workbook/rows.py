@@ -17,10 +17,10 @@ from isal import isal_zlib
 from reportgen.model.column import Column, Kind
 from reportgen.model.place import column_letters
 from reportgen.model.study import Floats, Ints
+from reportgen.render.workbook.book import LONGEST_TEXT
 
 ROW = pl.col("row")  # the row's number, as text
 _CELLS_PER_BLOCK = 250_000
-_LONGEST_TEXT = 32_767
 _STORED_ERRORS = ["#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A"]
 # ECMA-376 part 1, 22.9.2.19: what XML cannot hold is written _xHHHH_, and that pattern itself is escaped.
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"}
@@ -32,7 +32,7 @@ Parts = list[pl.Expr | str]
 
 
 def escaped(texts: pl.Series) -> pl.Series:
-    texts = texts.str.slice(0, _LONGEST_TEXT).str.replace_all(r"_(x[0-9A-Fa-f]{4})", "_x005F_${1}")
+    texts = texts.str.slice(0, LONGEST_TEXT).str.replace_all(r"_(x[0-9A-Fa-f]{4})", "_x005F_${1}")
     return texts.str.replace_many(list(_ESCAPES), list(_ESCAPES.values()))
 
 
@@ -75,10 +75,7 @@ def as_given(column: Column, number_style: int, date_style: int) -> Cells:
 
     def of_kind(kind: int, part: Column) -> Parts:
         if kind == Kind.TEXT:
-            if (
-                not part.texts.str.contains(_NEEDS_CARE).any()
-                and not (part.texts.str.len_bytes() > _LONGEST_TEXT).any()
-            ):
+            if not part.texts.str.contains(_NEEDS_CARE).any() and not (part.texts.str.len_bytes() > LONGEST_TEXT).any():
                 return [' t="inlineStr"><is><t>', pl.lit(part.texts), "</t></is></c>"]
             return [' t="inlineStr"><is><t xml:space="preserve">', pl.lit(escaped(part.texts)), "</t></is></c>"]
         if kind == Kind.ERROR:

@@ -7,19 +7,22 @@ from reportgen.model.analysis import Analysis, Conclusions
 from reportgen.model.study import OUTCOME_NAMES, Counts
 from reportgen.render.report import Report
 from reportgen.render.wording import Wording, sentence
-from reportgen.render.workbook.book import Formula, Plain, Sheet, Styles, address
-from reportgen.render.workbook.costs_sheet import RULE_WORDS, CostsSheet, MatrixCells
+from reportgen.render.workbook.book import FIRST_ROW, Formula, Plain, Sheet, Styles, address
+from reportgen.render.workbook.costs_sheet import CostsSheet, MatrixCells
 from reportgen.render.workbook.decisions_sheet import Ranges, why_not_live
+from reportgen.render.workbook.rules_sheet import RulesSheet
 
-_TOP = 4
 _COUNTS = [f"{sentence(name)}s" for name in OUTCOME_NAMES]
 _AS_REPORTED = "As reported (values)"
 Figures = dict[str, tuple[Plain | Formula, Any]]
 
 
 class SummarySheet:
-    def __init__(self, sheet: Sheet, styles: Styles, report: Report, costs: CostsSheet, words: Wording) -> None:
+    def __init__(
+        self, sheet: Sheet, styles: Styles, report: Report, costs: CostsSheet, rules: RulesSheet, words: Wording
+    ) -> None:
         self._sheet, self._styles, self._report, self._costs, self._words = sheet, styles, report, costs, words
+        self._rules = rules
         self._labels: list[str] = []
 
     def write(self, conclusions: Conclusions, ranges: Mapping[Analysis, Ranges | None]) -> int:
@@ -34,7 +37,7 @@ class SummarySheet:
             "A cost has been changed. The sentence above, and figures marked as values, are still those of the report."
         )
         sheet.put(2, 0, Formula(f'IF({self._costs.changed},"{warning}"," ")', " "), styles.alert)
-        sheet.put(_TOP - 1, 0, "Figure", styles.heading)
+        sheet.put(FIRST_ROW - 1, 0, "Figure", styles.heading)
 
         actions = dict.fromkeys(name for each in analyses if each.decisions for name in each.scenario.action_names)
         order = ["Scenario", "Model", "Follows the Costs sheet", "Rule", "Threshold", "Cases"]
@@ -45,18 +48,18 @@ class SummarySheet:
         used = {label for each in analyses for label in self._figures(each, ranges.get(each), 1)}
         reported = dict.fromkeys(label for each in analyses for label in self._reported(each))
         self._labels = [label for label in order if label in used] + [_AS_REPORTED] * bool(reported) + list(reported)
-        for row, label in enumerate(self._labels, _TOP):
+        for row, label in enumerate(self._labels, FIRST_ROW):
             sheet.put(row, 0, label, styles.section if label == _AS_REPORTED else styles.wrapped)
         for column, analysis in enumerate(analyses, 1):
-            sheet.put(_TOP - 1, column, self._words.label(analysis), styles.heading_right)
+            sheet.put(FIRST_ROW - 1, column, self._words.label(analysis), styles.heading_right)
             for label, (value, style) in (
                 self._figures(analysis, ranges.get(analysis), column) | self._reported(analysis)
             ).items():
-                sheet.put(_TOP + self._labels.index(label), column, value, style)
+                sheet.put(FIRST_ROW + self._labels.index(label), column, value, style)
         sheet.widths(36, *[26] * max(len(analyses), 3))
-        sheet.raw.freeze_panes(_TOP, 1)
+        sheet.raw.freeze_panes(FIRST_ROW, 1)
         sheet.raw.hide_gridlines(2)
-        return _TOP + len(self._labels)
+        return FIRST_ROW + len(self._labels)
 
     def _figures(self, analysis: Analysis, ranges: Ranges | None, column: int) -> Figures:
         styles, decisions, cases = self._styles, analysis.decisions, self._report.study.cases
@@ -68,12 +71,9 @@ class SummarySheet:
             "Follows the Costs sheet": (f"Totals are values: {reason}" if reason else "Yes", styles.right),
             "Rule": (self._words.brief_rule(analysis), styles.right),
         }
-        if cells.rule and cells.threshold and analysis.rule and analysis.kind != "capacity":
-            figures["Rule"] = Formula(cells.rule, RULE_WORDS[analysis.rule.kind]), styles.right
-            figures["Threshold"] = (
-                Formula(cells.threshold, "none" if analysis.threshold is None else analysis.threshold),
-                styles.share,
-            )
+        if analysis.matrix and analysis.kind != "capacity":
+            rule, threshold = self._rules.references[analysis.scenario]
+            figures |= {"Rule": (rule, styles.right), "Threshold": (threshold, styles.share)}
 
         def live(formula: object, value: Plain) -> Plain | Formula:
             return Formula(formula, value) if isinstance(formula, str) else value
@@ -104,7 +104,7 @@ class SummarySheet:
     def _value(self, analysis: Analysis, cells: MatrixCells, column: int, is_live: bool) -> Figures:
         if not (value := analysis.value):
             return {}
-        tp, fp, fn, tn = counts = [address(_TOP + self._labels.index(label), column) for label in _COUNTS]
+        tp, fp, fn, tn = counts = [address(FIRST_ROW + self._labels.index(label), column) for label in _COUNTS]
         earned = [f"{count}*{cost}" for count, cost in zip(counts, cells.costs, strict=True)]
         cases = f"SUM({tp}:{tn})"
 
