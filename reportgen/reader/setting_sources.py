@@ -109,6 +109,8 @@ def _key_of(label: str) -> str | None:
     if key := setting_key(label) or setting_key(re.sub(r"\(.*\)", "", label)):
         return key
     words = normalise(label)
+    if _CAPACITY.search(words) and not Vocabulary().without(_CAPACITY.sub("", words), "limited_work", "filler"):
+        return "capacity"
     in_training, in_population = "train" in words, "population" in words
     if re.search(r"\b(base rate|prevalence)\b", words) and in_training != in_population and len(words.split()) < 8:
         return "training_base_rate" if in_training else "population_base_rate"

@@ -67,14 +67,17 @@ class Sheet:
         at = int(self.columns[column])
         if self.turned:
             return np.array([is_percent_format(self.markup.formats.get((at, each))) for each in self.rows.tolist()])
-        return np.isin(self.rows, list(self.markup.percent_rows(at)))
+        return np.isin(self.rows, np.array(self.markup.percent_rows(at), int), kind="table")
 
     def _text_matches(self, pattern: str) -> Mask:
         matches = np.zeros(self.kinds.shape, bool, order="F")
-        found = pl.DataFrame({str(k): texts for k, texts in enumerate(self.texts)})
-        for index, column in enumerate(found.select(pl.all().str.contains(pattern).fill_null(False))):
-            matches[:, index] = column.to_numpy()
-        matches &= self.kinds == Kind.TEXT
+        # Most columns of numbers have text only in their first rows, and need no search below them.
+        is_text = self.kinds == Kind.TEXT
+        ends = np.where(is_text.any(axis=0), len(is_text) - is_text[::-1].argmax(axis=0), 0).tolist()
+        for index, end in enumerate(ends):
+            if end:
+                matches[:end, index] = self.texts[index][:end].str.contains(pattern).fill_null(False).to_numpy()
+        matches &= is_text
         return matches
 
     @cached_property

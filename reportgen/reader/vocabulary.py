@@ -10,6 +10,7 @@ from importlib.resources import files
 
 _DATA = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text(encoding="utf-8"))
 CONCEPTS = tuple(_DATA["words"])
+_BASE_FORMS = {form: base for base, forms in _DATA["forms"].items() for form in forms.split()}
 OUTCOME_CONCEPTS = ("true_positive", "false_positive", "false_negative", "true_negative")
 _EVERYDAY_OUTCOMES = ("hit", "false_alarm", "miss", "correct_rejection")
 _LONGEST_LABEL = 300
@@ -151,15 +152,17 @@ class Vocabulary:
 
     def subject(self, text: str) -> list[str]:
         """The words that say what a label is about: `default` in `Predicted probability of default (%)`."""
+        # Damage or a write-off is an event where it has a probability or a yes and no, and a cost elsewhere.
+        kept = [found[0] for found in self.pattern("costly_event").finditer(normalise(text))]
         words = self.without(without_legend(text), *_NOT_THE_SUBJECT, "rate", "actual_hint", "outcome").split()
-        return [word for word in words if len(word) > 2 and not word.isdigit()]
+        return [word for word in " ".join(kept + words).split() if len(word) > 2 and not word.isdigit()]
 
     def relation(self, one: str, other: str) -> int:
         """1 where two labels name the same event, −1 where one names the other's opposite, else 0."""
         flips = self._denies(one) != self._denies(other)
         for mine in self.subject(one):
             for theirs in self.subject(other):
-                if _same_stem(mine, theirs):
+                if _same_stem(_BASE_FORMS.get(mine, mine), _BASE_FORMS.get(theirs, theirs)):
                     return -1 if flips else 1
         for mine in self.subject(one):
             for theirs in self.subject(other):

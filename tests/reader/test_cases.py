@@ -2,6 +2,9 @@
 
 import pytest
 from reader.readings import CASES, COSTS, IDS, NAMES, P, Y, accepted, edited, scores, spelled, table, turned
+from workbooks import workbook
+
+from reportgen.reader.read import read
 
 Q = [round(1 - p, 2) for p in P]
 PERCENT = [round(100 * p) for p in P]
@@ -204,3 +207,19 @@ def test_added_words_are_understood():
     rows = table({"ID": IDS, "Kans": P, "Uitkomst": spelled("wel", "nee")})
     words = {"probability": "kans", "outcome": "uitkomst", "yes": "wel", "no": "nee"}
     assert read_cases(rows, {f"Words for {concept}": word for concept, word in words.items()}) == [P, Y]
+
+
+@pytest.mark.parametrize(
+    ("probability", "outcome"),
+    [("Damage probability", "Damage found"), ("Propensity to buy", "Bought"), ("Write-off probability", "Written off")],
+)
+def test_the_outcome_may_be_another_form_of_the_events_word(probability, outcome):
+    rows = [["Case ID", probability, outcome], *map(list, zip(IDS, P, YES_NO, strict=True))]
+    assert read_cases(rows) == read_cases(CASES)
+
+
+def test_an_unexplained_flag_that_follows_the_scores_is_a_question():
+    lines = [[f"C{k}", k / 20, "Yes" if k in (7, 11, 14, 16, 17, 19) else "No"] for k in range(20)]
+    data = workbook(Costs=COSTS, Cases=[["Case ID", "Probability", "Capsized"], *lines])
+    assert read(data).findings[0].question.choices == ("Capsized", "none")
+    assert read(data, {"outcome_column": "Capsized"}).cases.outcomes.sum() == 6

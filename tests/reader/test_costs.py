@@ -237,3 +237,13 @@ def test_a_table_of_workings_is_not_taken_for_cases():
     workings = table({"Probability": steps, "Expected cost of acting": [90 - 70 * p for p in steps]})
     assert figures({"Costs": COSTS, "Chart": workings}) == ([MATRIX], None, [])
     assert figures({"Costs": COSTS, "Chart": workings, "Cases": CASES}) == ([MATRIX], [P, Y], [])
+
+
+def test_a_ratio_beside_the_costs_is_no_cost():
+    rows = [["Scenario", "FN cost", "FP cost", "FN:FP ratio"], ["Low", 240, 30, 8], ["High", 300, 20, 15]]
+    assert [each.fixed for each in accepted({"Costs": rows}).scenarios] == [(0, 30, 240, 0), (0, 20, 300, 0)]
+
+
+def test_a_bracketed_whole_amount_settles_the_thousands_separator():
+    rows = [["Outcome", "Profit"], ["TP", "1,150"], ["FP", "(1,420)"], ["FN", "(380)"], ["TN", "0"]]
+    assert accepted({"Margin": rows}).scenarios[0].fixed == (-1150, 1420, 380, 0)

@@ -204,3 +204,9 @@ def test_one_base_rate_alone_corrects_nothing_and_says_so():
 def test_a_combination_without_an_exact_method_is_refused_by_name():
     (finding,) = errors({"Costs": ACTIONS, "Cases": CASES}, {"capacity": 2})
     assert "capacity and three or more actions" in finding.message
+
+
+@pytest.mark.parametrize(("label", "places"), [("Review capacity per month", 2), ("Reservoir capacity", None)])
+def test_a_capacity_among_the_assumptions_counts_if_it_is_one_of_work(label, places):
+    capacity = accepted({"Costs": COSTS, "Cases": CASES, "Assumptions": [[label, 2]]}).settings.capacity
+    assert (capacity and capacity.amount) == places

@@ -10,7 +10,7 @@ from reportgen.model.column import Column, Kind
 from reportgen.model.study import UNKNOWN, Ints
 from reportgen.reader.cases.binary import MAX_SPELLINGS, Witnesses, binary, flag_of, is_unknown
 from reportgen.reader.cases.table import CaseTable
-from reportgen.reader.cases.values import categories, sampled_values
+from reportgen.reader.cases.values import categories, parse, sampled_values
 from reportgen.reader.numbers import parse_typed
 from reportgen.reader.problems import listing, quote, setting_line
 from reportgen.reader.tables.marks import MONEY, mark_of
@@ -135,14 +135,32 @@ def read_outcomes(table: CaseTable, found: Sequence[int], witnesses: Witnesses) 
 
 
 def _point_out_flags(table: CaseTable) -> None:
+    """Yes and no under a heading that says nothing. After the scores, and in step with them, that is a question."""
     words = table.context.words
-    for index in table.free:
-        column = table.columns[index]
-        values = sampled_values(column)[:5]
-        are_flags = values and all(flag_of(value, words) is not None for value in values)
-        if are_flags and not words.has(column.heading, "predicted"):
-            heading = quote(column.heading)
-            message = f"No column was taken as the outcome. {heading} holds yes and no, but may be anything."
-            fix = f"If it says what really happened, {setting_line('outcome_column', table.header.choice(index))}."
-            table.context.problems.add("warning", "no_outcome_column", column.place, message, fix)
-            return
+    flags = [
+        index
+        for index in table.free
+        if (values := sampled_values(table.columns[index])[:5])
+        and all(flag_of(value, words) is not None for value in values)
+        and not words.has(table.heading(index), "predicted", "threshold")
+    ]
+    likely = [index for index in flags if index > max(table.scored) and _follows_the_scores(table, index)]
+    if likely:
+        headings = listing([quote(table.heading(index)) for index in likely], "or")
+        table.ask("outcome_unclear", f"Does {headings} say what really happened?", "outcome_column", likely, "none")
+    elif flags:
+        column = table.columns[flags[0]]
+        message = f"No column was taken as the outcome. {quote(column.heading)} holds yes and no, but may be anything."
+        fix = f"If it says what really happened, {setting_line('outcome_column', table.header.choice(flags[0]))}."
+        table.context.problems.add("warning", "no_outcome_column", column.place, message, fix)
+
+
+def _follows_the_scores(table: CaseTable, index: int) -> bool:
+    """Yes comes with clearly higher scores, though not as neatly as a cut-off would have it."""
+    if _is_ruled_out(table.heading(index), (), table.context.words):
+        return False
+    flags, scores = binary(table, index, (), report=False), parse(table.columns[table.scored[-1]], None, True).values
+    yes, no = scores[flags == 1], scores[flags == 0]
+    if min(len(yes), len(no)) < 3 or yes.min() >= no.max():
+        return False
+    return bool(yes.mean() - no.mean() > scores.std() / 2)

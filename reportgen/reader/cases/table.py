@@ -94,7 +94,8 @@ class CaseTable:
             for index, column in self.columns.items()
             if column.place
         )
-        hidden = 0 if sheet.turned else int(np.isin(sheet.markup.hidden_rows, sheet.rows[self.body.rows]).sum())
+        hidden_rows = np.array(sheet.markup.hidden_rows, int)
+        hidden = 0 if sheet.turned else int(np.isin(hidden_rows, sheet.rows[self.body.rows], kind="table").sum())
         return TableReading("cases", self.place, tuple(uses), len(self.body.rows), self.body.left_out, hidden)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime, time, timedelta
 from itertools import chain, islice, repeat
 from types import NoneType
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -16,9 +17,8 @@ from reportgen.reader.limits import CellBudget
 from reportgen.reader.sheet import Markup, Sheet
 
 Row = Sequence[object]
-_CELLS_PER_BLOCK = 100_000
+_CELLS_PER_BLOCK = 30_000
 _HEAD_ROWS = 32
-_UNIX_DAY_ZERO = (datetime(1970, 1, 1) - DAY_ZERO).days
 
 
 class ErrorValue(str):
@@ -101,10 +101,11 @@ def _fill(cells: Row, kinds: np.ndarray, numbers: np.ndarray) -> pl.Series | Non
         return texts
     if types in ({float}, {bool}, {date}):
         is_date = date in types
-        values = pl.Series(cells, dtype=pl.Date).to_physical().to_numpy() if is_date else np.array(cells, float)
+        plain = [day and day.toordinal() for day in cast(Sequence[date], cells)] if is_date else cells
+        values = np.array(plain, np.float64)
         kind = Kind.DATE if is_date else Kind.BOOLEAN if bool in types else Kind.NUMBER
         kinds[:] = np.isfinite(values) * kind
-        np.copyto(numbers, values + _UNIX_DAY_ZERO * is_date, where=kinds > 0)
+        np.copyto(numbers, values - DAY_ZERO.toordinal() * is_date, where=kinds > 0)
         return None
     kinds[:], numbers[:], mixed_texts = zip(*map(_split, cells), strict=True)
     return pl.Series(mixed_texts, dtype=pl.String)

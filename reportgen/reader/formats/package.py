@@ -6,12 +6,13 @@ import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from xml.etree import ElementTree
 
+from isal import isal_zlib
 from python_calamine import CalamineWorkbook
 
 from reportgen.reader.limits import MAX_TEXT_BYTES, MAX_UNZIPPED_BYTES, require_within
 
 _MAX_SMALL_PART_BYTES = 64 * 2**20
-_CHUNK_BYTES = 2**22
+_CHUNK_BYTES = 2**19
 _FIRST_CHUNK_BYTES = 2**17
 
 
@@ -34,6 +35,9 @@ class Package:
 
     def chunks(self, part: str) -> Iterator[bytes]:
         with self._zip.open(self.parts[part]) as stream:
+            if self.parts[part].compress_type == zipfile.ZIP_DEFLATED:
+                # zipfile has no option for another inflater, and ISA-L's is over twice as fast as zlib's.
+                stream._decompressor = isal_zlib.decompressobj(-15)  # type: ignore[attr-defined]
             yield stream.read(_FIRST_CHUNK_BYTES)
             yield from iter(lambda: stream.read(_CHUNK_BYTES), b"")
 

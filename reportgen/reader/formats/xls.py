@@ -59,4 +59,6 @@ def _special(kind: int, value: Any, date_mode: int) -> object:
         return bool(value)
     if kind == xlrd.XL_CELL_ERROR:
         return ErrorValue(xlrd.error_text_from_code.get(value, "#VALUE!"))
-    return timedelta(days=value + _DAYS_FROM_1900_TO_1904 * date_mode * (value >= 1))
+    # Excel counts a 29 February 1900 that never was.
+    shift = _DAYS_FROM_1900_TO_1904 if date_mode else value < 60
+    return timedelta(days=value + shift * (value >= 1))

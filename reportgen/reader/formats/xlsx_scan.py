@@ -78,7 +78,7 @@ class SheetScan:
             if not to_the_end and (is_sparse or not budget.allows(self.cells)):
                 return False
             self._note_formulas(chunk)
-            if b"hidden=" in chunk:
+            if b"h" in chunk and b"hidden=" in chunk:
                 self.markup.hidden_rows += [int(row) - 1 for row in _HIDDEN_ROW.findall(chunk)]
             if not chunk.endswith(b"</row>"):
                 merged += [(_address(*each[:2]), _address(*each[2:])) for each in _MERGE.findall(chunk)]
@@ -86,7 +86,8 @@ class SheetScan:
         return True
 
     def _note_formulas(self, chunk: bytes) -> None:
-        if b"<f" not in chunk:
+        # One byte is found many times faster than two, and most sheets have no "f" at all.
+        if b"f" not in chunk or b"<f" not in chunk:
             return
         if len(self.markup.formulas) < _KEPT_FORMULAS:
             for letters, row, text in _FORMULA.findall(chunk):

@@ -74,7 +74,7 @@ def _decimal_mark(entries: Sequence[Entry]) -> str | None:
     texts = [entry.text or entry.cell.text for entry in entries]
     typed = [text for entry, text in zip(entries, texts, strict=True) if _is_text(entry)]
     # Beside whole amounts such as 950, nobody writes 7.4 as "7,400".
-    are_whole = any(re.fullmatch(r"-?\d{2,}", text) for text in texts) and not any("." in text for text in typed)
+    are_whole = any(re.fullmatch(r"[-−(]?\d{2,}\)?", text) for text in texts) and not any("." in text for text in typed)
     return proven_mark(map(parse_typed, typed)) or ("point" if are_whole else None)
 
 

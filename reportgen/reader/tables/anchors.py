@@ -37,7 +37,7 @@ def outcome_anchors(sheet: Sheet, words: Vocabulary) -> dict[Address, Anchor]:
 
 def anchor_of(label: str, words: Vocabulary) -> Anchor | None:
     # What follows a dash or a colon describes the outcome, and may mention the others.
-    head = re.split(r"\s[-–—]\s|[:(\n]", label, maxsplit=1)[0]
+    head = re.split(r"\s[-–—]\s|:\s|[(\n]", label, maxsplit=1)[0]
     named = head if words.has(head, *OUTCOME_CONCEPTS) else label
     if (outcome := words.outcome(named)) is None:
         return None
