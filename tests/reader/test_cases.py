@@ -223,3 +223,11 @@ def test_an_unexplained_flag_that_follows_the_scores_is_a_question():
     data = workbook(Costs=COSTS, Cases=[["Case ID", "Probability", "Capsized"], *lines])
     assert read(data).findings[0].question.choices == ("Capsized", "none")
     assert read(data, {"outcome_column": "Capsized"}).cases.outcomes.sum() == 6
+
+
+def test_a_column_of_other_events_gives_way_to_the_one_that_is_predicted():
+    rows = [
+        ["Case ID", "Event", "Fraud probability", "is_fraud"],
+        *map(list, zip(IDS, spelled("Final", "Tour")[::-1], P, Y, strict=True)),
+    ]
+    assert read_cases(rows) == read_cases(CASES)

@@ -2,6 +2,9 @@
 
 import pytest
 from reader.readings import CASES, COSTS, FN, FP, IDS, MATRIX, TN, TP, P, Y, accepted, beside, figures, table, turned
+from workbooks import workbook
+
+from reportgen.reader.read import read
 
 
 def listed(heading, *amounts, labels=(TP, FP, FN, TN)):
@@ -247,3 +250,46 @@ def test_a_ratio_beside_the_costs_is_no_cost():
 def test_a_bracketed_whole_amount_settles_the_thousands_separator():
     rows = [["Outcome", "Profit"], ["TP", "1,150"], ["FP", "(1,420)"], ["FN", "(380)"], ["TN", "0"]]
     assert accepted({"Margin": rows}).scenarios[0].fixed == (-1150, 1420, 380, 0)
+
+
+def test_counts_and_costs_under_group_headings_pair_row_by_row():
+    rows = [
+        ["Scenario", "Counts", None, None, None, "Unit cost"],
+        [None, "TP", "FP", "FN", "TN", "FN", "FP", "TP", "TN"],
+        ["Air", 14, 61, 5, 918, 310, 22, 20, 0],
+        ["Sea", 3, 17, 1, 277, 2900, 340, 260, 0],
+    ]
+    study = accepted({"Trial": rows})
+    assert [(each.name, each.fixed) for each in study.scenarios] == [
+        ("Air", (20, 22, 310, 0)),
+        ("Sea", (260, 340, 2900, 0)),
+    ]
+    assert [(each.scenario, each.confusion) for each in study.counts] == [
+        ("Air", (14, 61, 5, 918)),
+        ("Sea", (3, 17, 1, 277)),
+    ]
+
+
+def test_the_sheets_title_speaks_for_grids_side_by_side():
+    rows = [
+        ["Die counts"],
+        [],
+        ["Recipe A", None, None, None, None, "Recipe B"],
+        [None, "Predicted yes", "Predicted no", None, None, None, "Predicted yes", "Predicted no"],
+        ["Actual yes", 4, 3, None, None, "Actual yes", 5, 2],
+        ["Actual no", 9, 48, None, None, "Actual no", 21, 36],
+    ]
+    study = accepted({"Run": rows, "Costs": [["FP cost", 1], ["FN cost", 5]]})
+    assert [each.confusion for each in study.counts] == [(4, 9, 3, 48), (5, 21, 2, 36)]
+
+
+@pytest.mark.parametrize("corner", ["Actual", "Action"])
+def test_a_lone_corner_word_does_not_hide_actions_that_run_across(corner):
+    rows = [[corner, "Accept", "Verify", "Cancel"], ["Not fraud", 0, 10, 60], ["Fraud", 240, 50, 0]]
+    assert accepted({"Costs": rows}).scenarios[0].fixed == (240, 0, 50, 10, 0, 60)
+
+
+@pytest.mark.parametrize(("label", "is_refused"), [("Surgeries", False), ("Fraud stopped", True), ("Review", True)])
+def test_a_fact_beside_costs_that_name_themselves_is_no_third_cost(label, is_refused):
+    rows = [[label, 3], ["Cost of a false positive", 5], ["Cost of a false negative", 40]]
+    assert read(workbook(Figures=rows)).refused == is_refused

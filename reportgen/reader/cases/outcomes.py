@@ -81,6 +81,8 @@ def _claim(table: CaseTable, index: int, subjects: Sequence[str]) -> Claim:
     if not are_flags and (is_money or not is_bare) and all(map(parse_typed, values)) and set(values) != {"1", "2"}:
         return Claim.NONE
     is_actual = words.has(heading, "actual")
+    if is_bare and not (is_vague or is_actual or are_flags or values_name_event):
+        return Claim.ACTUAL_OTHER  # "Event" may be a concert.
     if (is_bare and not is_vague) or (is_actual and (is_about_event or values_name_event)):
         return Claim.PLAIN
     if values_name_event or (is_about_event and are_flags and _says_no_more(heading, subjects, words)):

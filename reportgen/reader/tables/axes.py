@@ -67,5 +67,6 @@ class AxisWords:
         leans = [lean for each in clauses if not mark_of(each, words) and (lean := self.lean(each))]
         if not is_corner or not leans or (len(leans) > 1 and leans[0] * leans[-1] > 0):
             return 0
-        # The first name in a corner is that of the sheet's rows; a lone one heads the labels under it.
-        return leans[0] * (-1 if self.turned and len(leans) > 1 else 1)
+        # The first name in a corner is that of the sheet's rows. Beside actions that run across, a lone one may name
+        # either axis, and their number settles it.
+        return leans[0] if not self.turned else -leans[0] * (len(leans) > 1)

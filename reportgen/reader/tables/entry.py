@@ -55,6 +55,7 @@ class Table:
     corner: str = ""
     titles: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    sheet_title: str = ""
     runs_across: bool = False
     is_hidden: bool = False
     is_doubtful: bool = False  # used only where the workbook has nothing better
@@ -80,7 +81,17 @@ def new_table(entries: list[Entry], cells: list[Cell], corner: str = "") -> Tabl
     below = _lines(view, range(max(rows) + 1, max(rows) + 1 + _TITLE_REACH), reach)
     for cell in filter(None, cells):
         sheet.claimed[cell.at] = True
-    return Table(span(filter(None, cells)), entries, corner, above, below, is_hidden=sheet.markup.hidden)
+    return Table(
+        span(filter(None, cells)), entries, corner, above, below, _sheet_title(view), is_hidden=sheet.markup.hidden
+    )
+
+
+def _sheet_title(view: View) -> str:
+    """Text alone on the sheet's first row, which speaks for tables side by side too."""
+    filled = view.sheet.filled[:_TITLE_REACH]
+    row = int(filled.any(axis=1).argmax())
+    cell = view[row, int(filled[row].argmax())]
+    return cell.text if cell.is_label and filled[row].sum() == 1 else ""
 
 
 def _lines(view: View, rows: range, columns: range) -> tuple[str, ...]:

@@ -69,11 +69,16 @@ class Frame:
             return self.view.turned and len(cells) > 1 and all(cell.is_label for cell in cells)
         return is_pure(heading.text, self.words) and mark_of(heading.text, self.words) is not None
 
+    def corner(self, row: int) -> Cell:
+        """The cell that names a row of headings. Over outcomes that run across, it may stand with their groups."""
+        own = self.view.spanning((row, self.column))
+        return own or (self.view[row, self.column - 1] if self.view.turned else own)
+
     def header_rows(self, lines: Sequence[int]) -> list[int]:
         """The rows that head the numbers, nearest first. Other facts may stand between them and the outcomes."""
         view, header, gap = self.view, list[int](), 0
         for row in range(self.top - 1, self.top - HEADER_REACH, -1):
-            own = view.spanning((row, self.column))
+            own = self.corner(row)
             over = [cell for line in lines[:HEADER_REACH] if (cell := view.spanning((row, line))) and cell is not own]
             if over and self._is_header(own, over, is_first=not header):
                 header.append(row)
@@ -99,7 +104,7 @@ class Frame:
     def headings(self, lines: Sequence[int], header: Sequence[int]) -> dict[int, tuple[Key, ...]]:
         found: dict[int, list[Key]] = {line: [] for line in lines}
         for row in header:
-            title, last = self.view[row, self.column].text, ""
+            title, last = self.corner(row).text, ""
             # Over labels that run down, the corner names the labels and not the columns beside it.
             role = role_of(title, self.words) if self.view.turned or self.words.only(title, "scenario") else ""
             for line in lines:

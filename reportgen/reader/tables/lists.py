@@ -12,11 +12,13 @@ from reportgen.reader.sheet import Address
 from reportgen.reader.tables.anchors import Anchor
 from reportgen.reader.tables.entry import Entry, Key, Table, new_table, role_of, span
 from reportgen.reader.tables.frame import HEADER_REACH, Frame
+from reportgen.reader.tables.lines import line_mark
 from reportgen.reader.tables.marks import MONEY, is_pure, mark_of
 from reportgen.reader.tables.runs import MAX_ROWS_BETWEEN, SIDE_REACH, split_column
 from reportgen.reader.view import Cell, View
 from reportgen.reader.vocabulary import OUTCOME_CONCEPTS, Vocabulary, normalise
 
+_OF_A_DECISION = ("correct", "predicted", "predicted_hint", "passive", "intervention", "negation", "yes", "amount")
 _EXPLAINED = ("rate", "count", "count_hint", "threshold", "total", "statistic", "derived", "fact", "probability")
 
 
@@ -65,7 +67,10 @@ class _List:
         lines = [each for each in sorted(left_values + right_values) if not frame.is_numbering(each)]
         if not lines:
             return None
-        sides = {each: view.spanning((header[0], each)).text if header else "" for each in left_sides + right_sides}
+        sides = dict.fromkeys(left_sides + right_sides, "")
+        for each in sides if header else ():
+            if (heading := view.spanning((header[0], each))) is not frame.corner(header[0]):
+                sides[each] = heading.text
         rows = self._without_derived(self._itemised(sides))
         keys = self._keys(rows, sides)
         entries = [
@@ -168,7 +173,9 @@ class _List:
             keys = {row.index: tuple(each[row.index] for each in chosen) for row in rows}
             sets = defaultdict(list)
             for row in rows:
-                sets[keys[row.index]].append((row.anchor.slot, row.item, mark_of(row.anchor.label, self.words)))
+                # Counts and amounts of one outcome are told apart by their kind, and need no name for it.
+                kind = mark_of(row.anchor.label, self.words), mark_of(sections[row.index].name, self.words) == "count"
+                sets[keys[row.index]].append((row.anchor.slot, row.item, kind))
             has_no_repeats = all(len(set(each)) == len(each) > 1 for each in sets.values())
             if has_no_repeats and all(key.name for name in sets for key in name):
                 return keys
@@ -215,6 +222,12 @@ class _List:
         names_money = mark_of(label.text, self.words) in MONEY
         reasons = ("total", "derived", "threshold", "rate") if names_money else _EXPLAINED
         is_setting = setting_key(normalise(label.text)) is not None
+        # Where each cost says "cost of" itself, a label that speaks of no money, event or action is another fact.
+        says_itself = all(mark_of(entry.label, self.words) in MONEY for entry in entries[:8])
+        is_headed = line_mark(list(entries), self.words) is not None
+        could_be_an_outcome = self.words.sides(label.text) or self.words.has(label.text, *_OF_A_DECISION)
+        if label and says_itself and not (is_headed or names_money or could_be_an_outcome):
+            return True
         return (
             is_driver or is_setting or "%" in number.text + number.number_format or self.words.has(label.text, *reasons)
         )

@@ -74,6 +74,7 @@ def _from_surroundings(line: Line, table: Table, words: Vocabulary) -> Mark | No
         ([], any(words.only(text, "count_hint") or words.has(text, "model") for text in headings)),
         (near, by_model or any(map(hints, [*headings, *near]))),
         ([*table.titles[1:], *table.notes, sheet], any(map(hints, [*table.titles, sheet]))),
+        ([table.sheet_title], hints(table.sheet_title)),
     ):
         for text in texts:
             mark = mark_of(text, words)
