@@ -54,9 +54,10 @@ class Package:
         if not replaced:
             return CalamineWorkbook.from_filelike(io.BytesIO(self.data))
         copy = io.BytesIO()
-        with zipfile.ZipFile(copy, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        with zipfile.ZipFile(copy, "w", zipfile.ZIP_DEFLATED) as archive:
             for name, info in self.parts.items():
                 with archive.open(info.filename, "w") as stream:
+                    stream._compressor = isal_zlib.compressobj(1, wbits=-15)  # type: ignore[attr-defined]
                     stream.writelines(replaced.get(name) or self.chunks(name))
         copy.seek(0)
         return CalamineWorkbook.from_filelike(copy)
