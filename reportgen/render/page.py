@@ -24,15 +24,16 @@ class Depth:
     """How much of each long list is shown. The results workbook has the rest."""
 
     analyses: int  # worked through in full
-    rows: int  # of a comparison, a segment table or a list of findings
+    compared: int
+    rows: int  # of a segment table, a list of costs or one of findings
     cases: int
     derivations: int
     is_crowded: bool = False
 
 
-_MEMO = Depth(analyses=1, rows=12, cases=6, derivations=1)
-_CROWDED_MEMO = Depth(analyses=1, rows=8, cases=3, derivations=1, is_crowded=True)
-WEB = Depth(analyses=12, rows=100, cases=30, derivations=8)
+_MEMO = Depth(analyses=1, compared=12, rows=12, cases=6, derivations=1)
+_CROWDED_MEMO = Depth(analyses=1, compared=12, rows=8, cases=3, derivations=1, is_crowded=True)
+WEB = Depth(analyses=12, compared=100, rows=100, cases=30, derivations=8)
 
 
 def memo_depth(conclusions: Conclusions, findings: Sequence[Finding]) -> Depth:
