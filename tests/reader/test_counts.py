@@ -78,3 +78,13 @@ def test_counts_pair_with_the_scenario_that_they_name():
     costs = [["Scenario", "FP cost", "FN cost"], ["North", 1, 5], ["South", 2, 3]]
     counts = [["Scenario", "TP", "FP", "FN", "TN"], ["south", *ONE]]
     assert [each.scenario for each in accepted({"Costs": costs, "Counts": counts}).counts] == ["South"]
+
+
+def test_a_row_of_everyday_names_is_no_grid():
+    rows = [
+        ["Model", "Items screened", "False alarms", "Misses", "Hits", "Correct rejections"],
+        ["Scanner", 4000, 160, 26, 74, 3740],
+        ["Dog team", 4000, 45, 39, 61, 3855],
+    ]
+    study = accepted({"Trial": rows, "Costs": COSTS})
+    assert [each.confusion for each in study.counts] == [(74, 160, 26, 3740), (61, 45, 39, 3855)]

@@ -1,5 +1,6 @@
 """Every small table of a workbook."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from reportgen.reader.context import Context
@@ -20,7 +21,7 @@ def find_tables(context: Context, subjects: Sequence[str]) -> Iterator[Table]:
         upright, turned = View(sheet), View(sheet, turned=True)
         anchors = outcome_anchors(sheet, words)
         yield from inline_tables(sheet, anchors, words)
-        yield from _lists(upright, turned, _among_textbook_names(upright, anchors), words)
+        yield from _lists(upright, turned, _surely_outcomes(upright, anchors), words)
         for view in (upright, turned):
             yield from find_lists(view, pair_anchors(view, words), words)
         yield from find_lists(upright, clause_anchors(upright, words, subjects), words)
@@ -30,10 +31,17 @@ def find_tables(context: Context, subjects: Sequence[str]) -> Iterator[Table]:
         yield from _lists(upright, turned, {at: anchor for at, anchor in anchors.items() if upright[at]}, words)
 
 
-def _among_textbook_names(view: View, anchors: Mapping[Address, Anchor]) -> dict[Address, Anchor]:
-    """An everyday word may be a grid's label ("Missed payment"), unless it stands in line with textbook names."""
+def _surely_outcomes(view: View, anchors: Mapping[Address, Anchor]) -> dict[Address, Anchor]:
+    """An everyday word may be a grid's label ("Missed payment"), unless its line has a textbook name or three
+    different outcomes.
+    """
     free = {at: anchor for at, anchor in anchors.items() if view[at]}
-    rows, columns = ({at[axis] for at, anchor in free.items() if anchor.is_textbook} for axis in (0, 1))
+
+    def sure_lines(axis: int) -> set[int]:
+        outcomes = Counter(line for line, _ in {(at[axis], anchor.slot) for at, anchor in free.items()})
+        return {at[axis] for at, anchor in free.items() if anchor.is_textbook or outcomes[at[axis]] > 2}
+
+    rows, columns = sure_lines(0), sure_lines(1)
     return {at: anchor for at, anchor in free.items() if at[0] in rows or at[1] in columns}
 
 
