@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.engine.alternatives import compare_with_cases, compare_with_counts
 from reportgen.engine.bridge import bridge
-from reportgen.engine.calibration import Levels, Record, calibrate, check_forecast
+from reportgen.engine.calibration import Levels, Record, calibrate, check_forecast, is_one_sided
 from reportgen.engine.claims import check_claims
 from reportgen.engine.compare import choose_lead, differences
 from reportgen.engine.decide import confusion, decide, forecast_cost, realised_cost
@@ -19,7 +19,7 @@ from reportgen.engine.shift import Shift
 from reportgen.engine.sweep import hindsight, threshold_spread
 from reportgen.engine.value import expected_value
 from reportgen.model.analysis import Analysis, Conclusions, Decisions, Part
-from reportgen.model.evidence import Evidence, Leeway
+from reportgen.model.evidence import Evidence, Leeway, Verdict
 from reportgen.model.job import Past
 from reportgen.model.settings import Settings
 from reportgen.model.study import UNKNOWN, Counts, Scenario, Scores, Study
@@ -116,6 +116,12 @@ def _with_totals(part: Part, problem: Problem, decisions: Decisions, members: np
     return Part(part.matrix, part.rule, per_action, forecast_cost(segment, chosen), realised_cost(segment, chosen))
 
 
+def _why_unfair(known: Problem, everyone: Problem, settings: Settings) -> Verdict | None:
+    if everyone.shift and not settings.outcomes_from_population:
+        return "other_population"
+    return "one_sided" if is_one_sided(known, everyone) else None
+
+
 def _with_evidence(
     analysis: Analysis, problem: Problem, scores: Scores, settings: Settings, records: Records
 ) -> Analysis:
@@ -128,12 +134,12 @@ def _with_evidence(
     if ours.realised is not None:
         subset = np.flatnonzero(problem.outcomes != UNKNOWN)
         known = problem.take(subset)
-        from_population = not problem.shift or settings.outcomes_from_population
-        check = check_forecast(known, ours.chosen[subset], from_population)
+        unfair = _why_unfair(known, problem, settings)
+        check = check_forecast(known, ours.chosen[subset], unfair)
         evidence = replace(evidence, forecast=check)
         # A handful of early outcomes says less about all the cases than the forecast does.
-        trust_outcomes = from_population and (check.verdict != "too_few" or 2 * len(known) >= len(problem))
-        if from_population:
+        trust_outcomes = not unfair and (check.verdict != "too_few" or 2 * len(known) >= len(problem))
+        if not unfair:
             if scores not in records:
                 records[scores] = Record(Levels.of(known.score), known.p, known.outcomes)
             # The known cases get their share of the places, and never fewer than the rule gave them.

@@ -15,6 +15,7 @@ from reportgen.model.study import Floats, Ints, exact
 MIN_OUTCOMES = 30
 MIN_OF_EACH_CLASS = 5
 _BINS = 10
+_BEYOND_CHANCE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,22 +76,27 @@ def enough_outcomes(cases: int, seen: float, expected: float) -> bool:
     return bool(cases >= MIN_OUTCOMES and rarer_class >= MIN_OF_EACH_CLASS)
 
 
-def check_forecast(known: Problem, chosen: Ints, from_population: bool) -> ForecastCheck:
-    """z = (realised − expected) / sd."""
+def is_one_sided(known: Problem, everyone: Problem) -> bool:
+    """Whether only one class was filled in: so many cases drawn at random would hardly ever be all alike."""
+    if len(known) == len(everyone) or known.outcomes.min() != known.outcomes.max():
+        return False
+    return float(everyone.weights[1 - known.outcomes[0]].mean()) ** len(known) < _BEYOND_CHANCE
+
+
+def check_forecast(known: Problem, chosen: Ints, unfair: Verdict | None) -> ForecastCheck:
+    """z = (realised − expected) / sd. `unfair` is the reason, if any, why these outcomes cannot test the forecast."""
     expected, realised = forecast_cost(known, chosen), realised_cost(known, chosen) or 0.0
     sd = spread(known.weights, known.costs_of(chosen))
     verdict: Verdict
-    if not from_population:
-        verdict = "other_population"
+    if unfair:
+        verdict = unfair
     elif not enough_outcomes(len(known), known.outcomes.sum(), known.p.sum()):
         verdict = "too_few"
     elif abs(realised - expected) <= CHANCE * sd + known.tolerance.sum():
         verdict = "holds"
     else:
         verdict = "worse" if realised > expected else "better"
-    return ForecastCheck(
-        expected, realised, sd, (realised - expected) / sd if sd and from_population else None, verdict
-    )
+    return ForecastCheck(expected, realised, sd, (realised - expected) / sd if sd and not unfair else None, verdict)
 
 
 def calibrate(known: Problem, record: Record, realised: float, places: int | None) -> Calibration:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.model.analysis import Analysis, Difference
+from reportgen.model.evidence import UNFAIR_SAMPLE
 from reportgen.model.study import Ints
 
 _CENTRAL_NAMES = {"base", "base case", "baseline", "central", "expected", "most likely", "current", "basis"}
@@ -14,7 +15,7 @@ def _real_cost(analysis: Analysis) -> float | None:
     """What a model is judged by. Never its own forecast, which rewards overconfidence."""
     if analysis.decisions is not None:
         check = analysis.evidence.forecast
-        return None if check and check.verdict == "other_population" else analysis.decisions.realised
+        return None if check and check.verdict in UNFAIR_SAMPLE else analysis.decisions.realised
     return -float(analysis.value.in_use) if analysis.value else None
 
 

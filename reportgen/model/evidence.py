@@ -10,7 +10,9 @@ from reportgen.model.study import Floats
 CHANCE = 2  # the standard errors within which chance explains a difference
 
 AlternativeKind = Literal["same_for_all", "half", "current", "random", "highest"]
-Verdict = Literal["holds", "worse", "better", "too_few", "other_population"]
+Verdict = Literal["holds", "worse", "better", "too_few", "other_population", "one_sided"]
+# Under these verdicts the known outcomes do not stand for the cases, so they judge neither the model nor the rule.
+UNFAIR_SAMPLE: tuple[Verdict, ...] = ("other_population", "one_sided")
 Cause = Literal["upside_down", "correct_left_out", "swapped", "rounded_rates", "half_cut_off"]
 
 

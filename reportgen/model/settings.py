@@ -104,6 +104,13 @@ class Settings:
     )
     outcome_column: str | None = _setting("Outcome column", "text", "The column that says what happened, or none.")
     event_value: str | None = _setting("Event value", "text", "The outcome value that means the event.")
+    blank_outcome: str = _setting(
+        "Blank outcome",
+        "choice",
+        "What a blank or a dash in the outcome column means.",
+        choices=("unknown", "no event", "event"),
+        default="unknown",
+    )
     id_column: str | None = _setting("ID column", "text", "The column that names each case, or none.")
     segment_column: str | None = _setting("Segment column", "text", "The column with each case's segment, or none.")
     tp_cost_column: str | None = _setting("TP cost column", "text", "A column with each case's true-positive amount.")
@@ -182,3 +189,10 @@ def nearest_key(name: str, likeness: float = 0.6) -> str | None:
 def toml_line(key: str, value: SettingValue) -> str:
     """One line of reportgen.toml. TOML reads these values as JSON writes them."""
     return f"{key} = {json.dumps(value, ensure_ascii=False)}"
+
+
+def setting_line(key: str, value: str) -> str:
+    """How to give a setting, in both places."""
+    return (
+        f'add the row "{SPECS[key].name} | {value}" to a Settings sheet, or {toml_line(key, value)} to reportgen.toml'
+    )

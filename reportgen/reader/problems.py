@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from reportgen.model.column import Kind
 from reportgen.model.finding import Finding, Question, Severity
 from reportgen.model.place import Place
-from reportgen.model.settings import SPECS, toml_line
+from reportgen.model.settings import SPECS, setting_line
 
 SHOWN_PLACES = 8
 _LONGEST_QUOTE = 60
@@ -21,13 +21,6 @@ def listing(parts: Sequence[object], conjunction: str = "and") -> str:
     if len(parts) > SHOWN_PLACES:
         shown.append(f"{len(parts) - SHOWN_PLACES:,} more")
     return f"{', '.join(shown[:-1])} {conjunction} {shown[-1]}" if len(shown) > 1 else "".join(shown)
-
-
-def setting_line(key: str, value: str) -> str:
-    """How to give a setting, in both places."""
-    return (
-        f'add the row "{SPECS[key].name} | {value}" to a Settings sheet, or {toml_line(key, value)} to reportgen.toml'
-    )
 
 
 def unusable(kind: int, text: str, wanted: str) -> tuple[str, str, str]:

@@ -11,8 +11,9 @@ from reportgen.model.settings import (
     SettingValue,
     nearest_key,
     setting_key,
+    setting_line,
 )
-from reportgen.reader.problems import Problems, quote, setting_line, unusable
+from reportgen.reader.problems import Problems, quote, unusable
 from reportgen.reader.settings import Stated
 from reportgen.reader.sheet import Sheet, is_percent_format
 from reportgen.reader.view import Cell, View

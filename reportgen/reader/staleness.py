@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from reportgen.model.finding import Finding, Question
 from reportgen.model.job import Job
+from reportgen.model.settings import setting_line
 from reportgen.model.study import Study
-from reportgen.reader.problems import setting_line
 
 
 def data_digest(study: Study) -> str | None:

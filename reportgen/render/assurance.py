@@ -11,7 +11,7 @@ from reportgen.render.wording import Wording
 _WATCHED = 4
 _LONGEST_POINT = 230
 # These have their own sentences on the page.
-_SAID_ELSEWHERE = ("model_loses", "forecast_failed")
+_SAID_ELSEWHERE = ("model_loses", "forecast_failed", "one_sided_outcomes")
 
 
 def how_sure(lead: Analysis, words: Wording) -> Iterator[str]:
@@ -72,6 +72,8 @@ def verdict(analysis: Analysis, words: Wording) -> str:
             "There is no verdict on the model: the outcomes are not known to come from the "
             "population that the probabilities were corrected for."
         )
+    if check.verdict == "one_sided":
+        return f"There is no verdict on the model: all {known} are alike, and the other cases have none."
     if check.verdict == "too_few":
         return f"There is no verdict on the model yet: {known}, or the events among them, are too few to judge by."
     gap = words.show.money(abs(check.realised - check.expected))

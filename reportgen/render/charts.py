@@ -5,7 +5,7 @@ from itertools import cycle
 from markupsafe import Markup
 
 from reportgen.model.analysis import Analysis, Limit, Part, Spread
-from reportgen.model.evidence import Bridge, Calibration, Hindsight
+from reportgen.model.evidence import UNFAIR_SAMPLE, Bridge, Calibration, Hindsight
 from reportgen.render.formats import clip
 from reportgen.render.plot import INK, MUTED, Plot, Ticks, nice_ticks
 from reportgen.render.wording import Wording, sentence
@@ -101,13 +101,17 @@ class Charts:
             (
                 index,
                 past.expected_on_known / past.known
-                if past.expected_on_known is not None
+                if past.expected_on_known is not None and past.verdict not in UNFAIR_SAMPLE
                 else (past.total or 0) / (past.cases or 1),
             )
             for index, past in enumerate(pasts)
             if past.mean_probability is not None
         ]
-        real = [(index, past.realised / past.known) for index, past in enumerate(pasts) if past.realised is not None]
+        real = [
+            (index, past.realised / past.known)
+            for index, past in enumerate(pasts)
+            if past.realised is not None and past.verdict not in UNFAIR_SAMPLE
+        ]
         every = 1 + (len(pasts) - 1) // 4
         x = [(index, past.period * ((len(pasts) - 1 - index) % every == 0)) for index, past in enumerate(pasts)]
         y = nice_ticks([0, *(cost for _, cost in forecast + real)], self._show.short)

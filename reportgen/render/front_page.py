@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from reportgen.model.analysis import Analysis, Conclusions
-from reportgen.model.evidence import CHANCE, Alternative, Saving
+from reportgen.model.evidence import CHANCE, UNFAIR_SAMPLE, Alternative, Saving
 from reportgen.model.finding import Finding
 from reportgen.model.study import Counts
 from reportgen.render.assurance import how_sure, to_watch
@@ -148,7 +148,7 @@ class FrontPage:
                 f"brought {words.cost_or_gain(check.realised)}. Do not budget on the forecast."
             )
             return against_it, text
-        if self._drift and self._verdict in (None, "too_few"):
+        if self._drift and self._verdict in (None, "too_few", "one_sided"):
             return against_it, f"{self._drift.message} Do not budget on this one."
         return None
 
@@ -158,7 +158,7 @@ class FrontPage:
         if decisions := lead.decisions:
             each = f"{show.money(abs(decisions.total) / len(decisions))} {words.a_case}"
             yield Figure(f"Expected {_kind(decisions.total)}", show.money(abs(decisions.total)), each)
-            if decisions.realised is not None and self._verdict != "other_population":
+            if decisions.realised is not None and self._verdict not in UNFAIR_SAMPLE:
                 known = f"on the {show.count(decisions.known)} known outcomes"
                 if decisions.known < len(decisions) and lead.evidence.forecast:
                     known += f", where the forecast was {words.cost_or_gain(lead.evidence.forecast.expected)}"

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from reportgen.model.analysis import Analysis, Conclusions
 from reportgen.model.evidence import Bridge, ClaimCheck, Flag
 from reportgen.model.finding import Finding
+from reportgen.model.settings import setting_line
 from reportgen.render.formats import Number
 from reportgen.render.wording import Wording, joined, quoted, sentence
 
@@ -58,6 +59,16 @@ def _evidence(analysis: Analysis, whose: str, words: Wording) -> Iterator[Findin
         )
         yield Finding(
             "forecast_failed", "warning", whose + sentence(message), "Have the model's probabilities recalibrated."
+        )
+    if check and check.verdict == "one_sided" and analysis.decisions and (cases := words.study.cases):
+        are_events = bool((cases.outcomes[analysis.decisions.rows] == 1).any())
+        message = f"Outcomes are filled in only where the event {'happened' if are_events else 'did not happen'}."
+        fix = setting_line("blank_outcome", "no event" if are_events else "event")
+        yield Finding(
+            "one_sided_outcomes",
+            "warning",
+            f"{message} A blank counts as not known, so the model cannot be judged.",
+            f"If a blank means that it {'did not' if are_events else 'did'}, {fix}.",
         )
     calibration = evidence.calibration
     if check and check.verdict != "too_few" and calibration and calibration.auc is not None and calibration.auc < 0.4:

@@ -89,6 +89,15 @@ def test_a_few_early_outcomes_give_no_verdict_and_leave_the_saving_a_forecast():
     assert (evidence.forecast.verdict, evidence.saving.is_realised) == ("too_few", False)
 
 
+@pytest.mark.parametrize(
+    ("outcomes", "verdict"),
+    [([1] * 40 + [-1] * 60, "one_sided"), ([0] * 10 + [-1] * 90, "too_few"), ([1] * 100, "worse")],
+    ids=["only events are marked", "no rare event yet", "every outcome is known"],
+)
+def test_outcomes_that_are_all_alike_judge_the_model_only_if_none_is_missing(outcomes, verdict):
+    assert analysis((0, 1, 4, 0), [0.05] * 100, outcomes).evidence.forecast.verdict == verdict
+
+
 def test_certain_scores_have_no_z():
     check = analysis((0, 1, 4, 0), [0, 1] * 20, [0, 1] * 20).evidence.forecast
     assert (check.z, check.verdict) == (None, "holds")

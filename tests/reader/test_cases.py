@@ -231,3 +231,21 @@ def test_a_column_of_other_events_gives_way_to_the_one_that_is_predicted():
         *map(list, zip(IDS, spelled("Final", "Tour")[::-1], P, Y, strict=True)),
     ]
     assert read_cases(rows) == read_cases(CASES)
+
+
+@pytest.mark.parametrize("unmarked", [None, "-", " "])
+@pytest.mark.parametrize("mark", [1, "Yes", "x", "X", "✓", "Fraud"])
+def test_unmarked_outcomes_are_unknown_unless_a_setting_says_otherwise(mark, unmarked):
+    rows = table({"Case ID": IDS, "Fraud probability": P, "Fraud": spelled(mark, unmarked)})
+    assert read_cases(rows) == [P, spelled(1, -1)]
+    assert read_cases(rows, {"blank_outcome": "no event"}) == [P, Y]
+
+
+@pytest.mark.parametrize(
+    ("cells", "outcomes"),
+    [([None] * 6, [-1] * 6), ([1, "pending", None, 1, None, 0], [1, -1, 0, 1, 0, 0])],
+    ids=["none has arrived", "one is pending"],
+)
+def test_the_blank_outcome_setting_invents_no_outcome_that_is_yet_to_come(cells, outcomes):
+    rows = table({"Case ID": IDS, "Probability": P, "Outcome": cells})
+    assert read_cases(rows, {"blank_outcome": "no event"}) == [P, outcomes]

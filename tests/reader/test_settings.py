@@ -17,7 +17,7 @@ def test_the_docs_list_every_setting_as_the_schema_has_it():
     assert [(name, key, meaning) for name, key, _, meaning in rows] == [
         (spec.name, key, spec.help) for key, spec in SPECS.items()
     ]
-    assert [tuple(re.findall(r"`(\w+)`", row[2])) for row in rows] == [spec.choices for spec in SPECS.values()]
+    assert [tuple(re.findall(r"`([\w ]+)`", row[2])) for row in rows] == [spec.choices for spec in SPECS.values()]
 
 
 def test_the_docs_name_only_real_parts_of_the_vocabulary():

@@ -84,6 +84,22 @@ def test_page_one_says_plainly_when_the_model_loses():
     assert {"model_loses", "forecast_failed", "ranks_backwards"} <= {finding.code for finding in outcome.findings}
 
 
+@pytest.mark.parametrize(("filled_in", "blank"), [(1, "no event"), (0, "event")])
+def test_outcomes_of_one_class_alone_give_no_verdict_and_name_the_setting(filled_in, blank):
+    cases = [MANY[0], *([name, p, outcome if outcome == filled_in else None] for name, p, outcome in MANY[1:])]
+    data = workbook(Costs=costs(), Cases=cases)
+    outcome = built(data, ["html"])
+    (warning,) = (finding for finding in outcome.findings if finding.severity == "warning")
+    assert f"Blank outcome | {blank}" in warning.fix
+    front = html_text(outcome).partition("What to watch")[0]
+    assert "There is no verdict on the model" in front
+    assert "Forecast saving" in front
+    assert "Real cost" not in front
+
+    mended, whole = built(data, [], settings={"blank_outcome": blank}), built(workbook(Costs=costs(), Cases=MANY), [])
+    assert len({json.dumps(json.loads(each.files["results.json"])["analyses"]) for each in (mended, whole)}) == 1
+
+
 def test_too_few_outcomes_give_no_verdict():
     assert "There is no verdict on the model yet" in html_text(built(workbook(Costs=costs(), Cases=CASES), ["html"]))
 

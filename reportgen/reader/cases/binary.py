@@ -1,6 +1,6 @@
 """A column of two classes, however they are spelled, as 1 for the event and 0 for its opposite."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -18,8 +18,17 @@ MAX_SPELLINGS = 40
 _UNREADABLE = -2
 
 
+def _is_blank(value: str) -> bool:
+    return value.strip() in ("", "-", "–", "—")
+
+
 def is_unknown(value: str, words: Vocabulary) -> bool:
-    return not normalise(value) or value.strip() in ("-", "–", "—") or words.is_just(value, "unknown")
+    return _is_blank(value) or not normalise(value) or words.is_just(value, "unknown")
+
+
+def are_ticks(values: Iterable[str]) -> bool:
+    """An x says yes where the other cells are blank. Beside another mark it may as well say no."""
+    return {normalise(value) for value in values} == {"x"}
 
 
 def flag_of(value: str, words: Vocabulary) -> bool | None:
@@ -30,8 +39,8 @@ def flag_of(value: str, words: Vocabulary) -> bool | None:
     return True if words.is_just(value, "yes") else False if words.is_just(value, "no") else None
 
 
-def binary(table: CaseTable, index: int, witnesses: Witnesses, report: bool = True) -> Ints:
-    """1 for the event, 0 for its opposite and UNKNOWN for anything else."""
+def binary(table: CaseTable, index: int, witnesses: Witnesses, report: bool = True, blank: int = UNKNOWN) -> Ints:
+    """1 for the event, 0 for its opposite, `blank` for a blank and UNKNOWN for anything else."""
     column, words, problems = table.columns[index], table.context.words, table.context.problems
     names, codes = categories(column)
     is_broken = column.kinds >= Kind.ERROR
@@ -42,7 +51,10 @@ def binary(table: CaseTable, index: int, witnesses: Witnesses, report: bool = Tr
     lookup = np.full(len(names), _UNREADABLE, np.int8)
     for code in common:
         name = names[code]
-        lookup[code] = UNKNOWN if is_unknown(name, words) else (meanings or {}).get(_spelling(name), _UNREADABLE)
+        if _is_blank(name):
+            lookup[code] = blank if known else UNKNOWN  # An empty column is one whose outcomes are yet to come.
+        else:
+            lookup[code] = UNKNOWN if is_unknown(name, words) else (meanings or {}).get(_spelling(name), _UNREADABLE)
     outcomes = np.where(is_broken, _UNREADABLE, lookup[codes]).astype(np.int8)
     if report:
         report_unusable(table, index, is_broken, "an outcome")
@@ -56,7 +68,7 @@ def binary(table: CaseTable, index: int, witnesses: Witnesses, report: bool = Tr
             table.reject(
                 index, bad, "bad_outcome", complaint, "Type yes or no, or leave the cell blank if it is not known."
             )
-        if vague := [names[code] for code in common if names[code] and is_unknown(names[code], words)]:
+        if vague := [names[code] for code in common if names[code] and lookup[code] == UNKNOWN]:
             message = (
                 f"Outcomes of {listing([quote(each) for each in vague])} in {column.place} were taken as not known."
             )
@@ -90,7 +102,8 @@ def _meanings(values: Sequence[str], table: CaseTable, index: int, witnesses: Wi
         return {spelling: int(flag != is_reversed) for spelling, flag in flags.items()}
     two = list(spelled.values())[:2]
     if len(two) == 1:
-        return {_spelling(two[0]): int(side > 0)} if (side := agreement(two[0])) else None
+        side = agreement(heading if are_ticks(two) else two[0])
+        return {_spelling(two[0]): int(side > 0)} if side else None
     event_is_unnamed = not any(words.subject(text) for text, _ in witnesses)
     event = first_of(
         pick(two, agreement),

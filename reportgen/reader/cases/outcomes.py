@@ -7,16 +7,18 @@ from enum import IntEnum
 import numpy as np
 
 from reportgen.model.column import Column, Kind
+from reportgen.model.settings import setting_line
 from reportgen.model.study import UNKNOWN, Ints
-from reportgen.reader.cases.binary import MAX_SPELLINGS, Witnesses, binary, flag_of, is_unknown
+from reportgen.reader.cases.binary import MAX_SPELLINGS, Witnesses, are_ticks, binary, flag_of, is_unknown
 from reportgen.reader.cases.table import CaseTable
 from reportgen.reader.cases.values import categories, parse, sampled_values
 from reportgen.reader.numbers import parse_typed
-from reportgen.reader.problems import listing, quote, setting_line
+from reportgen.reader.problems import listing, quote
 from reportgen.reader.tables.marks import MONEY, mark_of
 from reportgen.reader.vocabulary import Vocabulary, normalise, without_legend
 
 _SAMPLE = 300
+_BLANK_AS = {"unknown": UNKNOWN, "no event": 0, "event": 1}
 _VAGUE_HEADINGS = ("class", "label", "result", "target")
 
 
@@ -85,7 +87,8 @@ def _claim(table: CaseTable, index: int, subjects: Sequence[str]) -> Claim:
         return Claim.ACTUAL_OTHER  # "Event" may be a concert.
     if (is_bare and not is_vague) or (is_actual and (is_about_event or values_name_event)):
         return Claim.PLAIN
-    if values_name_event or (is_about_event and are_flags and _says_no_more(heading, subjects, words)):
+    marks_the_event = is_about_event and (are_flags or are_ticks(values)) and _says_no_more(heading, subjects, words)
+    if values_name_event or marks_the_event:
         return Claim.THE_EVENT
     if is_actual:
         return Claim.ACTUAL_OTHER
@@ -133,7 +136,7 @@ def read_outcomes(table: CaseTable, found: Sequence[int], witnesses: Witnesses) 
             message = f"Which column says what really happened: {headings}?"
             table.ask("outcome_unclear", message, "outcome_column", columns, "none")
             return reading
-    return binary(table, first, witnesses)
+    return binary(table, first, witnesses, blank=_BLANK_AS[table.context.settings.blank_outcome])
 
 
 def _point_out_flags(table: CaseTable) -> None:
