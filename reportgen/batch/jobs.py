@@ -19,6 +19,7 @@ class Options:
     config: Config | None = None  # outranks a reportgen.toml beside the workbook
     settings: Mapping[str, SettingValue] = field(default_factory=dict)  # outrank both
     changes: Changes = field(default_factory=Changes)
+    whereabouts: str = ""  # ` (north)`, to run the workbook of `cases (north)` again without its namesakes
 
 
 def bare_job(path: Path, options: Options) -> Job:

@@ -1,15 +1,17 @@
 """The folder that each workbook's report gets."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from reportgen.batch.periods import PERIOD
 
 SUPERSEDED = "superseded"
+WHAT_IF = " (what-if)"
 INDEX_HTML, INDEX_JSON = "index.html", "index.json"
 
 
@@ -24,7 +26,9 @@ def plain_name(name: str) -> str:
     return "".join("_" if unicodedata.category(letter) in ("Cs", "Cc") else letter for letter in name)
 
 
-def name_folders(paths: Sequence[Path], suffix: str, owner: Callable[[str], str | None]) -> dict[Path, Naming]:
+def name_folders(
+    paths: Sequence[Path], suffix: str, owner: Callable[[str], str | None], whereabouts: str = ""
+) -> dict[Path, Naming]:
     """No two paths share a folder, on any file system. `owner` gives the workbook whose report a folder holds."""
     namesakes = defaultdict(list)
     for path in paths:
@@ -32,8 +36,9 @@ def name_folders(paths: Sequence[Path], suffix: str, owner: Callable[[str], str 
     namings: dict[Path, Naming] = {}
     taken = {SUPERSEDED, INDEX_HTML, INDEX_JSON}
     for path in sorted(paths, key=lambda path: (path.suffix.lower() != ".xlsx", path.absolute())):
+        told_apart = path.stem + (whereabouts or _whereabouts(path, namesakes[_fold(path.name)]))
         # Windows drops a name's last dots and spaces, and a first dot hides a folder.
-        stem = plain_name(path.stem + _whereabouts(path, namesakes[_fold(path.name)])).strip(". ") or "workbook"
+        stem = plain_name(told_apart).strip(". ") or "workbook"
         kind = plain_name(path.suffix[1:].lower()) or "workbook"
         for name in chain([stem, f"{stem} ({kind})"], (f"{stem} ({kind} {number})" for number in count(2))):
             folder = name + suffix
@@ -43,6 +48,14 @@ def name_folders(paths: Sequence[Path], suffix: str, owner: Callable[[str], str 
         taken.add(_fold(folder))
         namings[path] = Naming(folder, stem)
     return namings
+
+
+def whereabouts_in(folder: str, workbook: str) -> str:
+    """` (north)` for the folder `cases (north)` of cases.xlsx, and for its what-if."""
+    name = PurePath(workbook)
+    kind = rf" \({re.escape(name.suffix[1:].lower())}(?: \d+)?\)"
+    found = re.fullmatch(rf"{re.escape(name.stem)}( \(.+?\))??(?:{kind})?(?:{re.escape(WHAT_IF)})?", folder)
+    return (found and found[1]) or ""
 
 
 def _fold(name: str) -> str:

@@ -10,15 +10,13 @@ from reportgen.batch.inbox import gather
 from reportgen.batch.index import Entry, index_template, update_index
 from reportgen.batch.jobs import Options, bare_job, job_for
 from reportgen.batch.manifest import Remark, damage, manifest_in, recipe_of, sha256
-from reportgen.batch.names import name_folders, plain_name
+from reportgen.batch.names import WHAT_IF, name_folders, plain_name
 from reportgen.batch.periods import now
 from reportgen.batch.record import Built, build_and_sign, not_built, record
 from reportgen.batch.series import series_of
 from reportgen.batch.store import InTheWay, Store
 from reportgen.model.finding import Refused
 from reportgen.model.job import Changes, Job
-
-_WHAT_IF = " (what-if)"
 
 
 @dataclass(frozen=True)
@@ -85,7 +83,8 @@ class _Run:
         self.manifests = store.manifests()
         self.history = History(store.root, self.manifests, options.period)
         self.prefix = f"{options.period}/" if options.period else ""
-        self.namings = name_folders(paths, "" if options.changes == Changes() else _WHAT_IF, self._owner)
+        suffix = "" if options.changes == Changes() else WHAT_IF
+        self.namings = name_folders(paths, suffix, self._owner, options.whereabouts)
 
     def complete(self, executor: Executor) -> None:
         self._tell()

@@ -12,6 +12,7 @@ from werkzeug.exceptions import BadRequest, HTTPException, NotFound, RequestEnti
 
 from reportgen import batch
 from reportgen.batch.config import CONFIG_NAME
+from reportgen.batch.names import whereabouts_in
 from reportgen.model.job import OUTPUT_FILES, WORKBOOK_SUFFIXES, Changes
 from reportgen.model.settings import SPECS, SettingValue
 from reportgen.render.environment import environment
@@ -51,7 +52,10 @@ def _follow(key: str) -> Answer:
 
 def _run_again(report: KeptReport, settings: Mapping[str, SettingValue], changes: Changes) -> Answer:
     job = report.job()
-    return _follow(_desk().start([(report.name_to_run_again, io.BytesIO(job.data))], job.period, settings, changes))
+    options = batch.Options(
+        job.period, settings=settings, changes=changes, whereabouts=whereabouts_in(report.path.name, job.name)
+    )
+    return _follow(_desk().start([(job.name, io.BytesIO(job.data))], options))
 
 
 def _starter(example: bool) -> io.BytesIO:
@@ -83,7 +87,7 @@ def workbook(name: str) -> Answer:
 
 @page.post("/example")
 def try_example() -> Answer:
-    return _follow(_desk().start([("reportgen example.xlsx", _starter(example=True))]))
+    return _follow(_desk().start([("reportgen example.xlsx", _starter(example=True))], batch.Options()))
 
 
 @page.post("/runs")
@@ -94,7 +98,7 @@ def drop() -> Answer:
     except ValueError as error:
         raise BadRequest(str(error)) from None
     sent = [(file.filename, file.stream) for file in request.files.getlist("workbooks") if file.filename]
-    return _follow(_desk().start(sent, period))
+    return _follow(_desk().start(sent, batch.Options(period)))
 
 
 @page.get("/runs/<key>")

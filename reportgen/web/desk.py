@@ -4,7 +4,7 @@ import secrets
 import shutil
 import tempfile
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,9 +13,9 @@ from typing import Self
 from werkzeug.exceptions import BadRequest, HTTPException, UnprocessableEntity
 
 from reportgen import batch
-from reportgen.batch.config import merged
+from reportgen.batch.config import Config, merged
 from reportgen.batch.executor import Value
-from reportgen.model.job import Changes, Job
+from reportgen.model.job import Job
 from reportgen.model.settings import SettingValue
 from reportgen.web import uploads, worker
 from reportgen.web.reports import KeptReport
@@ -60,15 +60,9 @@ class Desk:
         self._keeper.close()
         shutil.rmtree(self.private_folder, ignore_errors=True)
 
-    def start(
-        self,
-        files: Sequence[uploads.Upload],
-        period: str | None = None,
-        settings: Mapping[str, SettingValue] | None = None,
-        changes: Changes | None = None,
-    ) -> str:
+    def start(self, files: Sequence[uploads.Upload], options: batch.Options) -> str:
         """Gives the run's key in `runs`."""
-        options = replace(self._options(), period=period, settings=settings or {}, changes=changes or Changes())
+        options = replace(options, config=self._fresh_config())
         key = secrets.token_hex(8)
         folder = self.private_folder / key
         folder.mkdir()
@@ -89,15 +83,15 @@ class Desk:
 
     def answers_in(self, report: KeptReport) -> dict[str, SettingValue]:
         """The settings of a report that neither its workbook nor the page's configuration gives."""
-        config, manifest = self._options().config, report.manifest
+        config, manifest = self._fresh_config(), report.manifest
         sections = [each for each in config.sections if each.covers(manifest.workbook)] if config else []
         configured = merged(sections).settings
         return {key: value for key, value in manifest.recipe["settings"].items() if configured.get(key) != value}
 
-    def _options(self) -> batch.Options:
+    def _fresh_config(self) -> Config | None:
         """Read each time, so that an edit needs no restart."""
         try:
-            return batch.Options(config=batch.load_config(self._config) if self._config else None)
+            return batch.load_config(self._config) if self._config else None
         except batch.ConfigError as error:
             raise BadRequest(str(error)) from None
 

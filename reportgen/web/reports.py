@@ -1,7 +1,7 @@
 """A report folder, as the page finds it from an address. The folders are the page's only store."""
 
 from dataclasses import dataclass
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from werkzeug.exceptions import Conflict, NotFound
 from werkzeug.security import safe_join
@@ -34,15 +34,6 @@ class KeptReport:
     def was_read(self) -> bool:
         """A workbook that stopped its worker is not opened again."""
         return bool(self.manifest.versions)
-
-    @property
-    def name_to_run_again(self) -> str:
-        """Under its own name, the workbook of `cases (north)` would take the folder and history of `cases`."""
-        workbook, own = PurePath(self.manifest.workbook), self.path.name
-        is_told_apart = own.startswith(f"{workbook.stem} (") and not own.startswith(
-            f"{workbook.stem} ({workbook.suffix[1:].lower()}"
-        )
-        return own + workbook.suffix if is_told_apart and not self.manifest.is_what_if else workbook.name
 
     def require_reading(self, reading_id: str | None) -> None:
         if reading_id != self.reading_id:

@@ -52,7 +52,7 @@ def try_out(client, desk, folder, typed):
 
 @pytest.fixture(scope="module")
 def report(desk):
-    assert desk.runs[desk.start([("kept.xlsx", io.BytesIO(TIDY))])].ended.wait(120)
+    assert desk.runs[desk.start([("kept.xlsx", io.BytesIO(TIDY))], batch.Options())].ended.wait(120)
     return desk.out / "kept"
 
 
@@ -229,6 +229,8 @@ def test_answering_for_one_of_two_namesakes_leaves_a_third_report_of_that_name_a
     form = {"reading": KeptReport.find(desk.out, "twin (2)").reading_id, "capacity": "1"}
     assert "1 of 3 cases" in finish(client, desk, client.post("/token/answers/twin (2)", data=form))
     assert KeptReport.find(desk.out, "twin").job().data == TIDY
+    assert "1 of 3 cases" in KeptReport.find(desk.out, "twin (2)").manifest.headline
+    assert sorted(each.name for each in desk.out.glob("twin*")) == ["twin", "twin (1)", "twin (2)"]
 
 
 @needs_pango

@@ -6,6 +6,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from reportgen.batch.config import Section
+from reportgen.batch.names import whereabouts_in
 from reportgen.model.finding import Finding, Question
 from reportgen.model.place import Place
 from reportgen.model.settings import Given
@@ -47,6 +48,22 @@ def test_answers_are_offered_for_the_same_workbook_in_other_months_only(workbook
     ((pattern, kept),) = tomllib.loads(as_toml(answers, workbook, "2027-01"))["files"].items()
     assert kept == answers
     assert [Section(pattern).covers(name) for name in (workbook, next_month, another)] == [True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("folder", "workbook", "whereabouts"),
+    [
+        ("cases", "cases.xlsx", ""),
+        ("cases (what-if)", "cases.xlsx", ""),
+        ("cases (xls 2)", "cases.XLS", ""),
+        ("cases (north)", "cases (north).xlsx", ""),
+        ("renamed by hand", "cases.xlsx", ""),
+        ("cases (north)", "cases.xlsx", " (north)"),
+        ("cases (north (old)) (xls) (what-if)", "cases.xls", " (north (old))"),
+    ],
+)
+def test_a_report_made_again_keeps_what_told_it_from_its_namesakes(folder, workbook, whereabouts):
+    assert whereabouts_in(folder, workbook) == whereabouts
 
 
 def test_an_answer_replaces_its_setting_but_ignored_columns_add_up():
