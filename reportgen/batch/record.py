@@ -36,14 +36,10 @@ def _versions() -> dict[str, str]:
 
 def not_built(job: Job, status: Status, findings: Sequence[Finding]) -> Built:
     """The files of a workbook that never reached the end of a build."""
-    placeless = [
-        {"code": each.code, "severity": each.severity, "sheet": None, "cell": None}
-        | {"message": each.message, "fix": each.fix}
-        for each in findings
-    ]
-    results = {"format": RESULTS_FORMAT, "workbook": job.name, "status": "refused", "findings": placeless}
+    listed = [each.as_json() for each in findings]
+    results = {"format": RESULTS_FORMAT, "workbook": job.name, "status": "refused", "findings": listed, "analyses": []}
     headline = "No report could be made."
-    files = {OUTPUT_FILES["json"]: json_bytes(results | {"analyses": []})}
+    files = {OUTPUT_FILES["json"]: json_bytes(results)}
     if "html" in job.outputs:
         entry = Entry(job.name, job.period, "", status, headline, remarks_of(findings), job.date.isoformat())
         files[OUTPUT_FILES["html"]] = index_page({job.period: [entry]})

@@ -1,6 +1,6 @@
 """The one record for every problem, doubt and remark."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Literal
 
 from reportgen.model.place import Place
@@ -25,6 +25,17 @@ class Finding:
     place: Place | None = None
     question: Question | None = None
     more_places: tuple[Place, ...] = ()
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "code": self.code,
+            "severity": self.severity,
+            "sheet": self.place and self.place.sheet,
+            "cell": self.place and self.place.cell,
+            "message": self.message,
+            "fix": self.fix,
+            "question": self.question and asdict(self.question),
+        }
 
 
 class Refused(Exception):

@@ -23,7 +23,7 @@ def results_json(
         "format": RESULTS_FORMAT,
         "workbook": name,
         "status": "ok" if conclusions else "refused",
-        "findings": [finding_json(finding) for finding in findings],
+        "findings": [finding.as_json() for finding in findings],
         "analyses": [_analysis(*pair, study) for pair in pairs],
         "lead": conclusions and conclusions.analyses.index(conclusions.lead),
         "claims": [asdict(claim) for claim in conclusions.claims] if conclusions else [],
@@ -41,19 +41,6 @@ def results_json(
 
 def _number(value: Fraction) -> int | float:
     return int(value) if value.denominator == 1 else float(value)
-
-
-def finding_json(finding: Finding) -> Json:
-    place = finding.place
-    return {
-        "code": finding.code,
-        "severity": finding.severity,
-        "sheet": place and place.sheet,
-        "cell": place and place.cell,
-        "message": finding.message,
-        "fix": finding.fix,
-        "question": finding.question and asdict(finding.question),
-    }
 
 
 def _exact(threshold: Fraction | None) -> Json:
