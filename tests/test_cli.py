@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from batch.support import contents, load, put, put_refused
 from click.testing import CliRunner
-from reports import needs_pango
+from rendered import needs_pango
 
 from reportgen.batch import log
 from reportgen.batch.executor import TIME_LIMIT

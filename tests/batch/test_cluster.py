@@ -11,7 +11,7 @@ import psutil
 import pytest
 from batch.support import Sabotaged, codes, contents, load, paused_process, put, put_refused, report, scored, wait_until
 from distributed import Client
-from reports import needs_pango
+from rendered import needs_pango
 
 from reportgen.batch import Processes
 from reportgen.batch.cluster import Cluster, ClusterError

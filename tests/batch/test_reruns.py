@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 from batch.support import Inline, contents, index, load, put, put_refused, report, stamps, threshold
-from reports import needs_pango
+from rendered import needs_pango
 
 from reportgen.batch import list_reports, load_config, manifest, record
 from reportgen.model.finding import Finding

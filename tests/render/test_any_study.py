@@ -2,7 +2,7 @@
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from reports import built, html_text
+from rendered import built, html_text
 from workbooks import costs, counts, workbook
 
 AMOUNTS = st.sampled_from([0, 0, 1, 1, -1, 5, 0.001, 1e12])

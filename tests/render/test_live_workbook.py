@@ -4,7 +4,7 @@ import io
 
 import openpyxl
 import pytest
-from reports import built, needs_libreoffice, sheet_rows, summary, through_libreoffice
+from rendered import built, needs_libreoffice, sheet_rows, summary, through_libreoffice
 from workbooks import CASES, costs, counts, settings, workbook
 
 from reportgen.model.job import Changes

@@ -6,7 +6,7 @@ import sys
 
 import pypdfium2
 import pytest
-from reports import EXAMPLES, built, html_text, needs_pango, pdf_pages, sheet_rows, summary
+from rendered import EXAMPLES, built, html_text, needs_pango, pdf_pages, sheet_rows, summary
 from workbooks import CASES, costs, counts, settings, workbook
 
 from reportgen.model.job import Changes, Past, Period

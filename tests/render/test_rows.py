@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl.utils.escape import unescape
 from python_calamine import CalamineWorkbook
-from reports import built, needs_libreoffice, sheet_rows, through_libreoffice
+from rendered import built, needs_libreoffice, sheet_rows, through_libreoffice
 from workbooks import costs, workbook
 
 from reportgen.model.column import Column, Kind

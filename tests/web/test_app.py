@@ -6,7 +6,7 @@ import sys
 from functools import partial
 
 import pytest
-from reports import needs_pango
+from rendered import needs_pango
 from werkzeug.test import Client
 from workbooks import CASES, costs, counts, settings, workbook
 

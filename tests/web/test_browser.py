@@ -6,7 +6,7 @@ import tomllib
 
 import pypdfium2
 from playwright.sync_api import expect
-from reports import needs_pango
+from rendered import needs_pango
 from workbooks import CASES, costs, workbook
 
 from reportgen import batch
