@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
-from typing import Literal
 
 from reportgen.engine.alternatives import cut_at
 from reportgen.engine.decide import decide, forecast_cost
@@ -12,11 +11,10 @@ from reportgen.engine.problem import Problem
 from reportgen.engine.rule import two_action_rule
 from reportgen.engine.value import by_rates, expected_value
 from reportgen.model.analysis import Analysis
-from reportgen.model.evidence import Cause, ClaimCheck
+from reportgen.model.evidence import Cause, ClaimCheck, Figure
 from reportgen.model.settings import Settings
 from reportgen.model.study import Four, Matrix, Scenario, exact
 
-Figure = Literal["threshold", "expected_cost", "ev"]
 Candidates = list[tuple[Cause, Fraction | None]]
 
 

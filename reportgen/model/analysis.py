@@ -47,6 +47,13 @@ class Rule:
     delta_fn: Fraction | None = None
     raw_threshold: Fraction | None = None  # on the scores before a base-rate shift
 
+    @property
+    def dominant(self) -> int | None:
+        """The action that is chosen at every probability, if one is."""
+        if self.kind == "always":
+            return 0
+        return self.bands[0].action if self.threshold is None and len(self.bands) == 1 else None
+
 
 @dataclass(frozen=True)
 class Limit:
@@ -154,8 +161,7 @@ class Analysis:
     @property
     def matrix(self) -> Four[Fraction] | None:
         """The four costs, where one 2×2 matrix serves every case."""
-        fixed = self.scenario.fixed
-        return Four(*fixed) if fixed and len(fixed) == 4 else None
+        return self.scenario.matrices[0].four if self.scenario.fixed else None
 
     @property
     def kind(self) -> RuleKind:

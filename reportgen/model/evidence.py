@@ -13,6 +13,7 @@ AlternativeKind = Literal["same_for_all", "half", "current", "random", "highest"
 Verdict = Literal["holds", "worse", "better", "too_few", "other_population", "one_sided"]
 # Under these verdicts the known outcomes do not stand for the cases, so they judge neither the model nor the rule.
 UNFAIR_SAMPLE: tuple[Verdict, ...] = ("other_population", "one_sided")
+Figure = Literal["threshold", "expected_cost", "ev"]
 Cause = Literal["upside_down", "correct_left_out", "swapped", "rounded_rates", "half_cut_off"]
 
 
@@ -123,7 +124,7 @@ class Flag:
 
 @dataclass(frozen=True)
 class ClaimCheck:
-    figure: Literal["threshold", "expected_cost", "ev"]
+    figure: Figure
     claimed: Fraction
     ours: Fraction | None
     agrees: bool

@@ -1,7 +1,8 @@
 """The one record for every problem, doubt and remark."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from reportgen.model.place import Place
 
@@ -36,6 +37,11 @@ class Finding:
             "fix": self.fix,
             "question": self.question and asdict(self.question),
         }
+
+
+def by_severity(findings: Iterable[Finding]) -> list[Finding]:
+    """Errors first. Findings of one severity keep their order."""
+    return sorted(findings, key=lambda finding: get_args(Severity).index(finding.severity))
 
 
 class Refused(Exception):

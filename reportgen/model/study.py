@@ -106,6 +106,11 @@ class Matrix:
         values = tuple(cost.value for cost in self.costs if isinstance(cost, Amount))
         return values if len(values) == len(self.costs) else None
 
+    @property
+    def four(self) -> Four[Fraction] | None:
+        """The fixed costs of two actions, by name."""
+        return Four(*self.fixed) if self.fixed and len(self.actions) == 2 else None
+
 
 @dataclass(frozen=True, eq=False)
 class Scenario:

@@ -10,6 +10,7 @@ from reportgen.model.column import Kind
 from reportgen.model.finding import Finding
 from reportgen.model.place import Place, column_letters
 from reportgen.model.study import Study, TableReading
+from reportgen.model.text import clip
 from reportgen.reader.sheet import Address, Sheet
 from reportgen.reader.view import View
 
@@ -152,9 +153,7 @@ def _cell(view: View, row: int, column: int, marks: Sequence[Mark]) -> ShownCell
     place = Place(view.sheet.name, row, column, row, column)
     rows, columns = view.sheet.window(place)
     cell = view[rows[0], columns[0]] if rows and columns else view[-1, -1]
-    text = "(not calculated)" if cell.kind == Kind.UNSAVED else cell.text
-    if len(text) > _LONGEST_TEXT:
-        text = text[: _LONGEST_TEXT - 1] + "…"
+    text = "(not calculated)" if cell.kind == Kind.UNSAVED else clip(cell.text, _LONGEST_TEXT)
     covering = [mark for mark in marks if mark.place.left <= column <= mark.place.right]
     labels = tuple(dict.fromkeys(mark for mark in covering if mark.labelled_at == (row, column)))
     return ShownCell(place.cell, text, cell.is_value, tuple(dict.fromkeys(mark.kind for mark in covering)), labels)

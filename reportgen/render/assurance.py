@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from reportgen.model.analysis import Analysis, Conclusions
 from reportgen.model.evidence import CHANCE, ERRORS
 from reportgen.model.finding import Finding
-from reportgen.render.formats import clip
+from reportgen.model.text import clip
 from reportgen.render.wording import Wording
 
 _WATCHED = 4

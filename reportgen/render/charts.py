@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from reportgen.model.analysis import Analysis, Limit, Part, Spread
 from reportgen.model.evidence import UNFAIR_SAMPLE, Bridge, Calibration, Hindsight
-from reportgen.render.formats import clip
+from reportgen.model.text import clip
 from reportgen.render.plot import INK, MUTED, Plot, Ticks, nice_ticks
 from reportgen.render.wording import Wording, sentence
 
@@ -54,7 +54,7 @@ class Charts:
         plot = Plot(ticks, ticks, "Probability given by the model", "How often it happened")
         top = ticks[-1][0]
         plot.line([(0, 0), (top, top)], MUTED, 0.9, "4 3")
-        plot.note((top, top * 1.04), "dashed: a perfect model", "end")
+        plot.note((top, top * 1.04), "dashed: a perfect model")
         plot.line(points, self._accent)
         for point in points:
             plot.dot(point, self._accent)
@@ -72,7 +72,7 @@ class Charts:
             plot.marker(float(analysis.threshold if raw is None else raw), "this rule")
         if hindsight.best_cut_off is not None:
             plot.dot((hindsight.best_cut_off, hindsight.best_cost), INK, hollow=True)
-        plot.note((1, y[-1][0] + (y[-1][0] - y[0][0]) * 0.04), "ring: best in hindsight", "end")
+        plot.note((1, y[-1][0] + (y[-1][0] - y[0][0]) * 0.04), "ring: best in hindsight")
         return plot.svg("The real cost of every cut-off")
 
     def capacity(self, limit: Limit) -> Markup:

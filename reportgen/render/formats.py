@@ -12,6 +12,7 @@ from babel.dates import format_date
 from babel.numbers import format_decimal
 
 from reportgen.model.study import Floats
+from reportgen.model.text import clip
 
 Number = float | Fraction
 NO_BREAK = "\u00a0"
@@ -28,11 +29,6 @@ def rounded(number: Number, places: int) -> Decimal:
     else:
         exact = Decimal(f"{number:.15g}" if abs(number) >= 1e11 or places > 9 else f"{number:.14g}")
     return _DIGITS.quantize(exact, Decimal(1).scaleb(-places))
-
-
-def clip(text: str, length: int = 60) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
 def short_name(text: str, length: int) -> str:

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 
-from reportgen.model.finding import Finding
+from reportgen.model.finding import Finding, by_severity
 from reportgen.model.job import OUTPUT_FILES, Outcome, Status
 from reportgen.render.page import WEB, memo_depth, page
 from reportgen.render.printer import start_printing
@@ -31,7 +31,7 @@ def render(report: Report) -> Outcome:
     """results.json is always among the files: history and `verify` rest on it."""
     job, study, conclusions = report.job, report.study, report.conclusions
     words = Wording(study)
-    findings = _by_severity([*study.findings, *(remarks(conclusions, words) if conclusions else ())])
+    findings = by_severity([*study.findings, *(remarks(conclusions, words) if conclusions else ())])
     files: dict[str, bytes] = {}
     printing = None
     if conclusions and "pdf" in job.outputs:
@@ -53,7 +53,7 @@ def render(report: Report) -> Outcome:
     if printing:
         pdf, undrawable = printing()
         if undrawable:
-            findings = _by_severity([*findings, _missing_glyphs(undrawable)])
+            findings = by_severity([*findings, _missing_glyphs(undrawable)])
             write_text_files()
         if pdf is None:
             status, findings = "failed", [_NO_PANGO, *findings]
@@ -66,10 +66,6 @@ def render(report: Report) -> Outcome:
         {name: files[kind] for kind, name in OUTPUT_FILES.items() if kind in files},
         settings={each.name: each.text for each in study.settings.given},
     )
-
-
-def _by_severity(findings: Sequence[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda finding: ("error", "warning", "note").index(finding.severity))
 
 
 def _refusal(findings: Sequence[Finding]) -> str:

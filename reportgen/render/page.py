@@ -7,16 +7,17 @@ from reportgen.model.analysis import Analysis, Conclusions
 from reportgen.model.evidence import ERRORS
 from reportgen.model.finding import Finding
 from reportgen.model.study import OUTCOME_NAMES
+from reportgen.model.text import clip
 from reportgen.model.version import VERSION
 from reportgen.render.assurance import verdict
 from reportgen.render.charts import Charts
 from reportgen.render.environment import environment
-from reportgen.render.formats import clip, short_name
+from reportgen.render.formats import short_name
 from reportgen.render.front_page import FrontPage
 from reportgen.render.reading_text import rows_sentence
 from reportgen.render.report import Report
 from reportgen.render.samples import shown_cases
-from reportgen.render.wording import Wording, joined, quoted, sentence
+from reportgen.render.wording import Wording, quoted, sentence
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,6 @@ def page(report: Report, findings: Sequence[Finding], words: Wording, depth: Dep
         clip=clip,
         short_name=short_name,
         large_sums=conclusions and _has_large_sums(conclusions.lead),
-        joined=joined,
         quoted=quoted,
         sentence=sentence,
         verdict=verdict,

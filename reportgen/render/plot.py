@@ -75,8 +75,9 @@ class Plot:
         spot = across + (-4 if to_the_left else 4), _TOP + _LINE * (level + 1)
         self._parts.append(_text(*spot, label, INK, "end" if to_the_left else "start"))
 
-    def note(self, point: Point, label: str, anchor: str = "start") -> None:
-        self._parts.append(_text(*self._at(*point), label, MUTED, anchor))
+    def note(self, point: Point, label: str) -> None:
+        """Text that ends at a point."""
+        self._parts.append(_text(*self._at(*point), label, MUTED, "end"))
 
     def svg(self, description: str) -> Markup:
         floor = _HEIGHT - _BOTTOM

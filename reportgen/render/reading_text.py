@@ -1,7 +1,7 @@
 """How a workbook was read, as plain text."""
 
 from reportgen.model.study import Study, TableReading
-from reportgen.render.formats import clip
+from reportgen.model.text import clip
 
 _MOST_USES = 80
 

@@ -6,8 +6,9 @@ from reportgen.model.analysis import Analysis, Conclusions
 from reportgen.model.evidence import Bridge, ClaimCheck, Flag
 from reportgen.model.finding import Finding
 from reportgen.model.settings import setting_line
+from reportgen.model.text import joined
 from reportgen.render.formats import Number
-from reportgen.render.wording import Wording, joined, quoted, sentence
+from reportgen.render.wording import Wording, quoted, sentence
 
 _MOST_OF_A_KIND = 6
 _CAUSES = {

@@ -9,7 +9,7 @@ from typing import Any
 from reportgen.model.analysis import Analysis, Conclusions, Difference, Part, Rule
 from reportgen.model.evidence import Bridge, Evidence
 from reportgen.model.finding import Finding
-from reportgen.model.study import Four, Study, TableReading
+from reportgen.model.study import Study, TableReading
 from reportgen.model.version import RESULTS_FORMAT
 
 Json = dict[str, Any]
@@ -93,10 +93,9 @@ def _analysis(analysis: Analysis, difference: Difference, study: Study) -> Json:
 
 
 def _part(part: Part, names: Sequence[str]) -> Json:
-    fixed = part.matrix.fixed
     return {
         "segment": part.matrix.name,
-        "costs": Four(*fixed)._asdict() if fixed and len(fixed) == 4 else None,
+        "costs": part.matrix.four and part.matrix.four._asdict(),
         "rule": part.rule.kind if part.rule else "per_case",
         **_exact(part.rule.threshold if part.rule else None),
         "bands": _bands(part.rule, names),

@@ -1,12 +1,12 @@
 """The rule and its results in the business's words."""
 
-from collections.abc import Sequence
 from fractions import Fraction
 
 from reportgen.model.analysis import Analysis, Rule
 from reportgen.model.evidence import Alternative
-from reportgen.model.study import ACTION_NAMES, Counts, Study
-from reportgen.render.formats import Number, Show, clip, places_to_separate, short_name
+from reportgen.model.study import ACTION_NAMES, Amount, Cost, Counts, Study
+from reportgen.model.text import clip, joined
+from reportgen.render.formats import Number, Show, places_to_separate, short_name
 
 _SHOWN_BANDS = 5
 _NAME_LENGTH = 44
@@ -18,10 +18,6 @@ def quoted(name: str) -> str:
 
 def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
-
-
-def joined(parts: Sequence[str], conjunction: str = "and") -> str:
-    return f"{', '.join(parts[:-1])} {conjunction} {parts[-1]}" if len(parts) > 1 else "".join(parts)
 
 
 def _plural(noun: str) -> str:
@@ -73,6 +69,11 @@ class Wording:
         if not self.study.terms.event:
             return f"{action} when the event {'does not happen' if index % 2 else 'happens'}"
         return f"{action} {'without' if index % 2 else 'in case of'} {self.event}"
+
+    def source(self, cost: Cost) -> str:
+        if isinstance(cost, Amount) and cost.changed_from is not None:
+            return f"changed from {self.show.exact(cost.changed_from)}"
+        return str(cost.place or "not given, so 0")
 
     def places(self, analysis: Analysis) -> int:
         """The decimals at which this analysis's probabilities and thresholds are shown."""
@@ -148,9 +149,8 @@ class Wording:
             whom = f"{self.a_case} when its {self.probability} is {self.condition(analysis, rule)}"
             side = "Below" if rule.kind == "at_or_above" else "Above"
             return f"{sentence(self.do(names[0], whom))}. {side} that, {self.doing(names[1])} is the better choice."
-        if len(rule.bands) == 1:
-            best = names[0 if rule.kind == "always" else rule.bands[0].action]
-            return f"At these costs nothing beats {self.doing(best)}, whatever the {self.probability}."
+        if rule.dominant is not None:
+            return f"At these costs nothing beats {self.doing(names[rule.dominant])}, whatever the {self.probability}."
         first, *rest = rule.bands[:_SHOWN_BANDS]
         steps = [f"{quoted(names[first.action])} below {self.edge(analysis, rule, first.end)}"]
         steps += [f"{quoted(names[band.action])} from {self.edge(analysis, rule, band.start)}" for band in rest]
@@ -187,8 +187,8 @@ class Wording:
         if decisions is None:
             if rule and rule.threshold is not None:
                 return self.do(names[0], f"{self.cases} with a probability of {self.condition(analysis, rule)}")
-            if rule and len(rule.bands) == 1:
-                best = names[0 if rule.kind == "always" else rule.bands[0].action]
+            if rule and rule.dominant is not None:
+                best = names[rule.dominant]
                 return self.do(best, f"{'any' if best == ACTION_NAMES[1] else 'every'} {self.case}")
             return f"choose among {len(names)} actions by the {self.probability}"
         used = [(name, count) for name, count in zip(names, decisions.per_action, strict=True) if count]

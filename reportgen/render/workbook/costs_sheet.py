@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from reportgen.model.study import Amount, Cost, Matrix, Scenario
+from reportgen.model.study import Amount, Matrix, Scenario
+from reportgen.render.wording import Wording
 from reportgen.render.workbook.book import FIRST_ROW, Sheet, Styles, address
 
 _NAME, _COST, _SOURCE, _AS_REPORTED = 2, 3, 5, 7
@@ -33,8 +34,8 @@ def whose(scenario: Scenario, matrix: Matrix) -> list[str | None]:
 
 
 class CostsSheet:
-    def __init__(self, sheet: Sheet, styles: Styles, scenarios: Iterable[Scenario]) -> None:
-        self._sheet, self._styles, self._row = sheet, styles, FIRST_ROW
+    def __init__(self, sheet: Sheet, styles: Styles, scenarios: Iterable[Scenario], words: Wording) -> None:
+        self._sheet, self._styles, self._words, self._row = sheet, styles, words, FIRST_ROW
         note = "Change the shaded cells and the other sheets follow. A benefit is a negative cost."
         sheet.head(styles, note, _HEADINGS)
         sheet.widths(18, 16, 26, 15, 15, 26, 26, 14, 14)
@@ -58,14 +59,8 @@ class CostsSheet:
                 is_input = isinstance(cost, Amount)
                 value = cost.value if isinstance(cost, Amount) else "by case"
                 sheet.put(self._row, _COST + side, value, styles.input if is_input else styles.right)
-                sheet.put(self._row, _SOURCE + side, _source(cost), styles.aside)
+                sheet.put(self._row, _SOURCE + side, self._words.source(cost), styles.aside)
                 sheet.put(self._row, _AS_REPORTED + side, value, styles.note)
                 cells.costs.append(address(self._row, _COST + side, sheet.name) if is_input else None)
             self._row += 1
         return cells
-
-
-def _source(cost: Cost) -> str:
-    if isinstance(cost, Amount) and cost.changed_from is not None:
-        return f"changed from {float(cost.changed_from):.15g}"
-    return str(cost.place or "not given, so 0")

@@ -24,7 +24,7 @@ def results_workbook(report: Report, conclusions: Conclusions, findings: Sequenc
     book.set_properties({"title": report.title, "author": "reportgen", "created": report.job.date})
     styles = Styles(book, study.settings.accent_colour)
     summary = Sheet(book, "Summary")
-    costs = CostsSheet(Sheet(book, "Costs"), styles, study.scenarios)
+    costs = CostsSheet(Sheet(book, "Costs"), styles, study.scenarios, words)
     rules = RulesSheet(Sheet(book, "Rules"), styles, costs, conclusions.analyses)
     long_sheets: dict[str, tuple[list[Cells], int]] = {}
     ranges: dict[Analysis, Ranges | None] = {}
