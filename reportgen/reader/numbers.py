@@ -15,13 +15,15 @@ CURRENCY = (
 _PERCENT = r"(?:[%％‰]|(?i:pct\.?|per ?cent|prozent|pour ?cent|por ?ciento))"
 _MINUS = r"\-−–—"
 _UNIT = r"(?:\s*(?:/|(?i:per|each|je|pro|par|por)\b)\s*[^\d]{0,24}|[.,]-{1,2})"
-_TEMPLATE = (
+# The same pattern serves Polars, to tell labels from values.
+LOOKS_NUMERIC = (
     rf"^[\s\u200b\ufeff']*(\()?\s*([+{_MINUS}])?\s*({CURRENCY}|%)?\s*(\()?([+{_MINUS}])?\s*"
     r"(\d(?:[\d.,'’ \u00a0\u202f\u2009]*\d)?|[.,]\d+)([eE][+-]?\d{1,3})?"
     rf"\s*([kK]|{_PERCENT})?\s*(\))?\s*({CURRENCY})?\s*([{_MINUS}])?\s*(\))?{_UNIT}?[\s\u200b]*$"
 )
-LOOKS_NUMERIC = _TEMPLATE  # The same pattern serves Polars, to tell labels from values.
-_TYPED = re.compile(_TEMPLATE)
+# "£000" says that amounts are in thousands, and is not a number.
+IN_THOUSANDS = rf"^\s*\(?(?:{CURRENCY}\s*000|'?000\s*{CURRENCY}|['(]000)\)?\s*$"
+_TYPED = re.compile(LOOKS_NUMERIC)
 _SPACING = re.compile(r"['’ \u00a0\u202f\u2009]")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:_\d{3})+|[1-9]\d?(?:_\d\d)+_\d{3}")
 _POWERS = {"k": 3, "K": 3, "‰": -3}
@@ -33,7 +35,6 @@ class Typed(NamedTuple):
     with_point: Decimal | None
     with_comma: Decimal | None
     is_percent: bool
-    currency: str | None
 
     @property
     def mark(self) -> str | None:
@@ -72,7 +73,7 @@ def parse_typed(text: str) -> Typed | None:
             with_comma = None
         elif after == "€" and "." in digits:
             with_point = None
-    return Typed(with_point, with_comma, bool(scale) and scale not in "kK", before or after)
+    return Typed(with_point, with_comma, bool(scale) and scale not in "kK")
 
 
 def _read(digits: str, marks: str, sign: str, power: int) -> Decimal | None:

@@ -8,7 +8,7 @@ from reportgen.model.finding import Refused
 from reportgen.model.settings import SettingValue
 from reportgen.model.study import Cases, Ints, Scenario, Scores, Study
 from reportgen.reader.cases import outcomes
-from reportgen.reader.cases.costs import column_named_in, cost_columns
+from reportgen.reader.cases.costs import column_named_in, cost_columns, hint_at_columns
 from reportgen.reader.cases.groups import names_in_columns
 from reportgen.reader.cases.ids import check_repeats, read_ids
 from reportgen.reader.cases.probabilities import ProbabilityReader
@@ -82,8 +82,10 @@ def _read_tables(table: CaseTable | None, context: Context) -> Study:
         if sides.event:
             outcome_columns = outcomes.candidates(table, [*scored, sides.event])
         cases = _cases(table, models, outcomes.read_outcomes(table, outcome_columns, reader.witnesses), scenario_of)
+        outcomes.check_reversals(table, models, cases.outcomes)
         context.tables.append(table.reading())
-    terms = find_terms(costs, sides.event, own_headings, context)
+    by_case = [table.columns[index] for index in sorted(table.priced)] if table else []
+    terms = find_terms(costs, by_case, sides.event, own_headings, context)
     return Study(tuple(scenarios), cases, tuple(counted), settings, terms)
 
 
@@ -105,7 +107,7 @@ def _scenarios(
         fix = (
             'Add a table with the headings "Outcome" and "Cost" and rows for "False positive" and "False negative", '
             'or label a grid\'s axes "Actual" and "Predicted". "reportgen new" writes an example.'
-        )
+        ) + (hint_at_columns(table) if table else "")
         context.problems.error("no_costs", None, f"No costs or benefits were found {where}.", fix)
     if not matrices or None in matrices:
         return [], None

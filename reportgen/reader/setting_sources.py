@@ -11,7 +11,6 @@ from reportgen.model.settings import (
     SettingValue,
     nearest_key,
     setting_key,
-    setting_line,
 )
 from reportgen.reader.problems import Problems, quote, unusable
 from reportgen.reader.settings import Stated
@@ -30,7 +29,7 @@ _FOUND_ANYWHERE = (
     "claimed_expected_cost",
     "claimed_ev",
 )
-_CAPACITY = re.compile(r"\b(capacity|\w*kapazitat|capacite|capacidad)\b")
+CAPACITY = re.compile(r"\b(capacity|\w*kapazitat|capacite|capacidad)\b")
 
 
 def from_caller(values: Mapping[str, SettingValue], problems: Problems) -> Iterator[Stated]:
@@ -99,10 +98,6 @@ def from_labelled_cells(sheets: Sequence[Sheet], problems: Problems) -> Iterator
                 yield from _stated(key, label, value, problems)
                 view.claim(label.at)
                 view.claim(value.at)
-            elif value.is_value and _CAPACITY.search(normalise(label.text)):
-                message = f"{label.place} holds {quote(label.text)}, which was not taken as a setting."
-                fix = f"If it limits the cases acted on, {setting_line('capacity', value.text)}."
-                problems.add("warning", "setting_not_applied", label.place, message, fix)
 
 
 def _key_of(label: str) -> str | None:
@@ -110,7 +105,7 @@ def _key_of(label: str) -> str | None:
     if key := setting_key(label) or setting_key(re.sub(r"\(.*\)", "", label)):
         return key
     words = normalise(label)
-    if _CAPACITY.search(words) and not Vocabulary().without(_CAPACITY.sub("", words), "limited_work", "filler"):
+    if CAPACITY.search(words) and not Vocabulary().without(CAPACITY.sub("", words), "limited_work", "filler"):
         return "capacity"
     in_training, in_population = "train" in words, "population" in words
     if re.search(r"\b(base rate|prevalence)\b", words) and in_training != in_population and len(words.split()) < 8:
@@ -120,7 +115,7 @@ def _key_of(label: str) -> str | None:
 
 def _is_a_limit(label: str) -> bool:
     """Passing over such a setting would change the figures."""
-    return bool(_CAPACITY.search(normalise(label)) or re.match(r"(max|maximum|limit)\b", normalise(label)))
+    return bool(CAPACITY.search(normalise(label)) or re.match(r"(max|maximum|limit)\b", normalise(label)))
 
 
 def _stated(key: str, label: Cell, value: Cell, problems: Problems) -> Iterator[Stated]:

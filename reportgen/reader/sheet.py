@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from reportgen.model.column import Column, Kind
 from reportgen.model.place import Place
 from reportgen.model.study import Floats, Ints, Mask
-from reportgen.reader.numbers import LOOKS_NUMERIC
+from reportgen.reader.numbers import IN_THOUSANDS, LOOKS_NUMERIC
 
 Address = tuple[int, int]
 _LONG_RUN = 1000
@@ -88,8 +88,10 @@ class Sheet:
     @cached_property
     def is_value(self) -> Mask:
         """Numbers, text that looks like one, and cells that were meant to hold one."""
-        kinds = self.kinds
-        values: Mask = (kinds == Kind.NUMBER) | (kinds >= Kind.ERROR) | self._text_matches(LOOKS_NUMERIC)
+        kinds, typed = self.kinds, self._text_matches(LOOKS_NUMERIC)
+        if typed.any():
+            typed &= ~self._text_matches(IN_THOUSANDS)
+        values: Mask = (kinds == Kind.NUMBER) | (kinds >= Kind.ERROR) | typed
         return values
 
     @cached_property

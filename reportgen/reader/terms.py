@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from reportgen.model.column import Column
 from reportgen.model.study import Terms
 from reportgen.reader.context import Context
 from reportgen.reader.tables.marks import currency_in
@@ -14,13 +15,17 @@ _NOT_A_CASE = ("fact", "per", "outcome", "actual", "predicted")
 _NOT_AN_EVENT = ("predicted", "model", "score", "filler", "scenario_name", "qualifier")
 
 
-def find_terms(costs: Sequence[Series], event: str | None, headings: Sequence[str], context: Context) -> Terms:
+def find_terms(
+    costs: Sequence[Series], by_case: Sequence[Column], event: str | None, headings: Sequence[str], context: Context
+) -> Terms:
     """`headings` are those of the columns that hold the event's own probability."""
     words, settings = context.words, context.settings
     entries = [entry for series in costs[:1] for entry in series.marks]
     texts = [key.name for entry in entries[:1] for key in entry.headings if not key.role]
     texts += [text for series in costs[:1] for text in (series.table.corner, *series.table.titles)]
     cells = [text for entry in entries for text in (entry.cell.text, entry.cell.number_format, entry.label)]
+    cells += [entry.unit for entry in entries]
+    cells += [text for column in by_case for text in (column.heading, column.number_format or "", column.text_at(0))]
     nouns = (found[1].lower() for text in texts if (found := _PER.search(text)))
     events = (found[1] or found[2].lower() for text in headings if (found := _EVENT.match(text)))
     return Terms(

@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Mapping
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import product
 
 _DATA = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text(encoding="utf-8"))
 CONCEPTS = tuple(_DATA["words"])
@@ -27,7 +28,10 @@ _LEGEND = re.compile(
     r"\b(?:yes|y|true|ja|oui|s[ií])\s*(?:/|or)\s*(?:no|n|false|nein|non)\b|\b(?:no|n)\s*/\s*(?:yes|y)\b"
 )
 _NEGATING_PREFIX = re.compile(r"^(?:non|un|nicht|in)(?=\w{4})")
-_NOT_THE_SUBJECT = ("probability", "score", "filler", "yes", "no", "negation", "actual", "predicted", "cost", "benefit")
+_NOT_THE_SUBJECT = (
+    "probability", "score", "filler", "yes", "no", "negation", "actual", "predicted", "model", "cost", "benefit",
+    "rate", "actual_hint", "outcome",
+)  # fmt: skip
 
 
 @lru_cache(maxsize=20_000)
@@ -154,20 +158,19 @@ class Vocabulary:
         """The words that say what a label is about: `default` in `Predicted probability of default (%)`."""
         # Damage or a write-off is an event where it has a probability or a yes and no, and a cost elsewhere.
         kept = [found[0] for found in self.pattern("costly_event").finditer(normalise(text))]
-        words = self.without(without_legend(text), *_NOT_THE_SUBJECT, "rate", "actual_hint", "outcome").split()
+        words = self.without(without_legend(text), *_NOT_THE_SUBJECT).split()
         return [word for word in " ".join(kept + words).split() if len(word) > 2 and not word.isdigit()]
 
     def relation(self, one: str, other: str) -> int:
         """1 where two labels name the same event, −1 where one names the other's opposite, else 0."""
         flips = self._denies(one) != self._denies(other)
-        for mine in self.subject(one):
-            for theirs in self.subject(other):
-                if _same_stem(_BASE_FORMS.get(mine, mine), _BASE_FORMS.get(theirs, theirs)):
-                    return -1 if flips else 1
-        for mine in self.subject(one):
-            for theirs in self.subject(other):
-                if _same_stem(_NEGATING_PREFIX.sub("", mine), _NEGATING_PREFIX.sub("", theirs)):
-                    return 1 if flips else -1
+        pairs = list(product(self.subject(one), self.subject(other)))
+        if any(_same_word(*pair) for pair in pairs):
+            return -1 if flips else 1
+        for pair in pairs:
+            (mine, my_prefixes), (theirs, their_prefixes) = (_NEGATING_PREFIX.subn("", word) for word in pair)
+            if _same_word(mine, theirs):
+                return -1 if flips == (my_prefixes == their_prefixes) else 1
         mine_sides, their_sides = self.sides(one), self.sides(other)
         shared = mine_sides.keys() & their_sides.keys()
         return next((mine_sides[topic] * their_sides[topic] for topic in sorted(shared)), 0)
@@ -184,6 +187,11 @@ class Vocabulary:
                     sides[topic] = -sign if self._denies(pattern.sub(" ", words)) else sign
                     break
         return sides
+
+
+def _same_word(one: str, other: str) -> bool:
+    bases = (_BASE_FORMS.get(word.removesuffix("s"), word) for word in (one, other))
+    return _same_stem(one, other) or _same_stem(*bases)
 
 
 def _same_stem(one: str, other: str) -> bool:

@@ -1,7 +1,22 @@
 """However the cases are laid out or exported, they are the same cases."""
 
 import pytest
-from reader.readings import CASES, COSTS, IDS, NAMES, P, Y, accepted, edited, scores, spelled, table, turned
+from reader.readings import (
+    CASES,
+    COSTS,
+    IDS,
+    NAMES,
+    P,
+    Y,
+    accepted,
+    edited,
+    errors,
+    matrices,
+    scores,
+    spelled,
+    table,
+    turned,
+)
 from workbooks import workbook
 
 from reportgen.reader.read import read
@@ -249,3 +264,40 @@ def test_unmarked_outcomes_are_unknown_unless_a_setting_says_otherwise(mark, unm
 def test_the_blank_outcome_setting_invents_no_outcome_that_is_yet_to_come(cells, outcomes):
     rows = table({"Case ID": IDS, "Probability": P, "Outcome": cells})
     assert read_cases(rows, {"blank_outcome": "no event"}) == [P, outcomes]
+
+
+GRID = [["Cost", "Donates", "Does not donate"], ["Mail", 1, 2], ["Do not mail", 9, 0]]
+
+
+@pytest.mark.parametrize("heading", ["Donated", "Donation", "Donor", "Gave"])
+def test_another_form_of_the_events_word_is_not_its_opposite(heading):
+    rows = table({"Case ID": IDS, "Likelihood": P, heading: YES_NO})
+    assert scores(accepted({"Costs": GRID, "Data": rows})) == [P, Y]
+
+
+@pytest.mark.parametrize(
+    ("score", "outcome", "setting"),
+    [("Probability", "Did not donate", "event_value"), ("Probability of not donating", "Donated", "probability_of")],
+)
+def test_a_reversal_that_the_data_contradict_is_a_question(score, outcome, setting):
+    rising = [(k / 60) ** 1.1 for k in range(60)]
+    contradicting = table({score: rising, outcome: ["Yes" if p > 0.5 else "No" for p in rising]})
+    agreeing = table({score: rising, outcome: ["No" if p > 0.5 else "Yes" for p in rising]})
+    assert [each.question.setting for each in errors({"Costs": GRID, "Data": contradicting})] == [setting]
+    assert not errors({"Costs": GRID, "Data": agreeing})
+
+
+@pytest.mark.parametrize(
+    "models", [("PD champion", "PD challenger"), ("Bureau model probability", "Branch model probability")]
+)
+def test_the_names_of_models_are_not_taken_for_the_event(models):
+    costs = [["Profit", "Defaults", "Repays"], ["Decline", 0, 0], ["Approve", -2600, 640]]
+    study = accepted({"Costs": costs, "Data": table({"ID": IDS, models[0]: P, models[1]: NOISE, "Default flag": Y})})
+    assert (matrices(study), scores(study)) == ([(0, 0, 2600, -640)], [P, NOISE, Y])
+
+
+def test_non_compliance_is_the_event_where_it_has_the_probability():
+    costs = [["Cost", "Non-compliant", "Compliant"], ["Inspect", 9, 3], ["Do not inspect", 32, 0]]
+    rows = table({"ID": IDS, "Probability non-compliant": P, "Result": spelled("Non-compliant", "Compliant")})
+    study = accepted({"Costs": costs, "Data": rows})
+    assert (matrices(study), scores(study)) == ([(9, 3, 32, 0)], [P, Y])

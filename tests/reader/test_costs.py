@@ -1,7 +1,24 @@
 """However a cost matrix is laid out, it is the same matrix."""
 
 import pytest
-from reader.readings import CASES, COSTS, FN, FP, IDS, MATRIX, TN, TP, P, Y, accepted, beside, figures, table, turned
+from reader.readings import (
+    CASES,
+    COSTS,
+    FN,
+    FP,
+    IDS,
+    MATRIX,
+    TN,
+    TP,
+    P,
+    Y,
+    accepted,
+    beside,
+    figures,
+    matrices,
+    table,
+    turned,
+)
 from workbooks import workbook
 
 from reportgen.reader.read import read
@@ -293,3 +310,13 @@ def test_a_lone_corner_word_does_not_hide_actions_that_run_across(corner):
 def test_a_fact_beside_costs_that_name_themselves_is_no_third_cost(label, is_refused):
     rows = [[label, 3], ["Cost of a false positive", 5], ["Cost of a false negative", 40]]
     assert read(workbook(Figures=rows)).refused == is_refused
+
+
+def test_outcomes_in_the_businesss_own_clauses_may_run_across():
+    rows = [
+        ["Cost per cow"],
+        ["Scenario", "Treated, had mastitis", "Treated, healthy", "Untreated, had mastitis", "Untreated, healthy"],
+        ["Milk at 32p", 95, 40, 260, 0],
+        ["Milk at 42p", 115, 52, 340, 0],
+    ]
+    assert matrices(accepted({"Economics": rows})) == [(95, 40, 260, 0), (115, 52, 340, 0)]

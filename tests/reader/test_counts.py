@@ -88,3 +88,18 @@ def test_a_row_of_everyday_names_is_no_grid():
     ]
     study = accepted({"Trial": rows, "Costs": COSTS})
     assert [each.confusion for each in study.counts] == [(74, 160, 26, 3740), (61, 45, 39, 3855)]
+
+
+def test_a_grid_of_counts_is_known_by_the_costs_own_labels():
+    head = [None, "Actually defective", "Actually good"]
+    counts = [["Number of bottles"], head, ["Rejected by camera", 412, 955], ["Passed by camera", 38, 48595]]
+    costs = [["Cost per bottle"], head, ["Rejected by camera", 1, 2], ["Passed by camera", 14, 0]]
+    assert [each.confusion for each in accepted({"Line 3": [*counts, [], *costs]}).counts] == [(412, 955, 38, 48595)]
+
+
+@pytest.mark.parametrize("between", [[[]], [[], [], ["Unit costs"]], [[], ["Admissions", 5000], []]])
+def test_a_list_under_the_models_is_no_further_model(between):
+    counts = [["Model", "TP", "FP", "FN", "TN"], ["Rules", 61, 340, 59, 4540], ["Vendor", 92, 410, 28, 4470]]
+    study = accepted({"Evaluation": [*counts, *between, ["Cost of a false alarm", 180], ["Cost of a miss", 9500]]})
+    assert [each.confusion for each in study.counts] == [(61, 340, 59, 4540), (92, 410, 28, 4470)]
+    assert study.scenarios[0].fixed == (0, 180, 9500, 0)

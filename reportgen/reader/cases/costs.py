@@ -6,6 +6,7 @@ from reportgen.model.column import Kind
 from reportgen.model.study import OUTCOME_NAMES, CaseAmounts
 from reportgen.reader.cases.table import CaseTable
 from reportgen.reader.cases.values import numbers
+from reportgen.reader.problems import listing, quote
 from reportgen.reader.sheet import is_percent_format
 from reportgen.reader.tables.amounts import LARGEST_AMOUNT
 from reportgen.reader.tables.anchors import anchor_of
@@ -49,6 +50,7 @@ def case_amounts(table: CaseTable, index: int, is_benefit: bool, what: str = "")
             index, bad, "not_an_amount", f"holds {column.text_at(bad[0])}, which is no amount of money", "Correct it."
         )
     table.roles[index] = f"{what}{'benefit' if is_benefit else 'cost'} by case"
+    table.priced.add(index)
     values = parsed.values * scale_in(column.heading)
     return CaseAmounts(0 - values if is_benefit else values, column.place, column.heading)
 
@@ -57,5 +59,18 @@ def column_named_in(table: CaseTable, text: str, is_benefit: bool) -> CaseAmount
     """A cost cell may hold a column's heading in place of a number: `Loan amount`, `see column Amount`."""
     words = table.context.words
     gist = words.without(text, "by_case", "filler", "count_hint")
-    found = [index for index in table.free if gist and words.without(table.heading(index), "filler") == gist]
+    columns = [*table.free, *table.priced]
+    found = [index for index in columns if gist and words.without(table.heading(index), "filler") == gist]
     return case_amounts(table, found[0], is_benefit) if len(found) == 1 and "%" not in text else None
+
+
+def hint_at_columns(table: CaseTable) -> str:
+    """For a workbook without costs, whose cases have columns that may be them."""
+    words = table.context.words
+    headings = [quote(table.heading(index)) for index in table.free if mark_of(table.heading(index), words) in MONEY]
+    if not headings:
+        return ""
+    return (
+        f' To take costs from {listing(headings)}, name the columns in the settings "TP cost column", '
+        '"FP cost column", "FN cost column" and "TN cost column", and give any other cost in the table.'
+    )

@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.model.column import Column, Kind
 from reportgen.model.settings import setting_line
-from reportgen.model.study import UNKNOWN, Ints
+from reportgen.model.study import UNKNOWN, Floats, Ints, Scores
 from reportgen.reader.cases.binary import MAX_SPELLINGS, Witnesses, are_ticks, binary, flag_of, is_unknown
 from reportgen.reader.cases.table import CaseTable
 from reportgen.reader.cases.values import categories, parse, sampled_values
@@ -18,6 +18,8 @@ from reportgen.reader.tables.marks import MONEY, mark_of
 from reportgen.reader.vocabulary import Vocabulary, normalise, without_legend
 
 _SAMPLE = 300
+_FEWEST_OF_A_CLASS = 5
+_STANDARD_ERRORS = 3
 _BLANK_AS = {"unknown": UNKNOWN, "no event": 0, "event": 1}
 _VAGUE_HEADINGS = ("class", "label", "result", "target")
 
@@ -137,6 +139,27 @@ def read_outcomes(table: CaseTable, found: Sequence[int], witnesses: Witnesses) 
             table.ask("outcome_unclear", message, "outcome_column", columns, "none")
             return reading
     return binary(table, first, witnesses, blank=_BLANK_AS[table.context.settings.blank_outcome])
+
+
+def check_reversals(table: CaseTable, models: Sequence[Scores], outcomes: Ints) -> None:
+    """A column that was turned round on the strength of its heading alone must not then contradict the data."""
+    problems, settings = table.context.problems, table.context.settings
+    notes = [each for each in problems.findings if each.code in ("outcome_reversed", "probability_derived")]
+    if not (notes and models and all(_runs_backwards(model.p, outcomes) for model in models)):
+        return
+    because = "But then the event is commoner where its probability is lower."
+    for note in notes:
+        if note.code == "outcome_reversed":
+            problems.ask("event_value_unclear", note.place, f"{note.message} {because}", "event_value", ["yes", "no"])
+        elif not settings.probability_of:
+            problems.ask("probability_of_unclear", note.place, f"{note.message} {because}", "probability_of")
+
+
+def _runs_backwards(p: Floats, outcomes: Ints) -> bool:
+    yes, no = p[outcomes == 1], p[outcomes == 0]
+    if min(len(yes), len(no)) < _FEWEST_OF_A_CLASS:
+        return False
+    return bool(no.mean() - yes.mean() > _STANDARD_ERRORS * p.std() * (1 / len(yes) + 1 / len(no)) ** 0.5)
 
 
 def _point_out_flags(table: CaseTable) -> None:

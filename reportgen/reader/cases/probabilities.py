@@ -1,6 +1,5 @@
 """The probability of the event, from columns that may be percentages, or be of the opposite class."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
@@ -16,7 +15,15 @@ from reportgen.reader.cases.table import CaseTable
 from reportgen.reader.cases.values import numbers, parse, sampled_values
 from reportgen.reader.problems import listing, quote
 from reportgen.reader.sheet import is_percent_format
-from reportgen.reader.tables.sides import by_class, by_known_event, by_name, by_negation, first_of, pick
+from reportgen.reader.tables.sides import (
+    by_class,
+    by_known_event,
+    by_name,
+    by_negation,
+    first_of,
+    is_event_in_itself,
+    pick,
+)
 from reportgen.reader.vocabulary import normalise, without_legend
 
 _ROUNDING = 0.0101
@@ -176,7 +183,7 @@ class ProbabilityReader:
         self.witnesses.append((heading, -1 if whose == "opposite" else 1))
         if whose != "opposite":
             return values
-        self._note(index, "is the probability of the opposite of the event, so p is 1 minus it")
+        self._note(index, "the probability of the opposite of the event", "p is 1 minus it")
         return complement(values)
 
     def _whose(self, index: int, values: Floats) -> str | None:
@@ -200,8 +207,7 @@ class ProbabilityReader:
         missed = words.sides(words.without(self.miss_label, "negation", "no"))
         if any(side < 0 < missed.get(topic, 0) for topic, side in sides.items()):
             return None
-        # Non-compliance is an event in its own right.
-        is_doubtful = words.is_negated(re.sub(r"(?i)\bnon-", "", heading)) or relation < 0
+        is_doubtful = (words.is_negated(heading) and not is_event_in_itself(heading)) or relation < 0
         return None if is_doubtful and relation <= 0 and sum(sides.values()) <= 0 else "event"
 
     def _ends_in_no(self, heading: str) -> bool:
@@ -228,10 +234,11 @@ class ProbabilityReader:
             self.context.problems.error("no_predicted_label", place, message, fix)
             return values
         self.table.roles[labels[0]] = "predicted label, whose score it is"
-        self._note(index, "is the score of the predicted label, so p is 1 minus it where that label is negative")
+        self._note(index, "the score of the predicted label", "p is 1 minus it where that label is negative")
         return np.where(labels[1] == 1, values, complement(values))
 
-    def _note(self, index: int, what: str) -> None:
+    def _note(self, index: int, what: str, how: str) -> None:
         column = self.table.columns[index]
-        self.table.roles[index] += f" ({what.split(', so ')[1]})"
-        self.context.problems.add("note", "probability_derived", column.place, f"{quote(column.heading)} {what}.")
+        self.table.roles[index] += f" ({how})"
+        message = f"{quote(column.heading)} is {what}, so {how}."
+        self.context.problems.add("note", "probability_derived", column.place, message)

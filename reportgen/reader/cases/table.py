@@ -30,6 +30,7 @@ class CaseTable:
     body: Body
     rated: dict[int, Sureness]
     roles: dict[int, str] = field(default_factory=dict)
+    priced: set[int] = field(default_factory=set)  # the columns that give costs; one may give several
 
     @property
     def sureness(self) -> Sureness:

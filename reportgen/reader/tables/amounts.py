@@ -89,6 +89,10 @@ class Layout:
     position: Callable[[Slot], int]
     actions: tuple[str, ...] = ()
 
+    @property
+    def positions(self) -> range:
+        return range(2 * max(len(self.actions), 2))
+
     def describe(self, position: int) -> str:
         if self.actions:
             return f"{self.actions[position // 2]} if {'no' if position % 2 else 'the'} event"

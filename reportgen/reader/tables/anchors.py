@@ -97,7 +97,7 @@ def _pairs_below(view: View, row: int, action_column: int, state_column: int, wo
 def clause_anchors(view: View, words: Vocabulary, subjects: Sequence[str]) -> dict[Address, Anchor]:
     """Four labels below each other that cross two actions with two states: `Offer sent, customer leaves`."""
     clauses = {}
-    for at in view.sheet.searchable(view.sheet.is_label):
+    for at in map(view.flip, view.sheet.searchable(view.sheet.is_label)):
         if len(parts := _CLAUSE_BREAK.split(view[at].text, maxsplit=1)) == 2:
             clauses[at] = [words.without(part, "cost", "benefit").capitalize() for part in parts]
 

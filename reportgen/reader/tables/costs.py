@@ -1,17 +1,18 @@
 """Cost matrices from their series, completed by the cases' own cost columns."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
+from reportgen.model.place import Place
 from reportgen.model.study import ACTION_NAMES, OUTCOME_NAMES, Amount, CaseAmounts, Cost, Matrix
 from reportgen.reader.context import Context
 from reportgen.reader.limits import MAX_ACTIONS, require_within
 from reportgen.reader.problems import listing, quote
 from reportgen.reader.tables.amounts import Layout, Numbers, combine, lay_out
 from reportgen.reader.tables.entry import Entry, Pair
-from reportgen.reader.tables.marks import MONEY, currency_in, is_per_many, scale_in
+from reportgen.reader.tables.marks import MONEY, are_mixed, currency_in, is_per_many, scale_in
 from reportgen.reader.tables.record import record
 from reportgen.reader.tables.series import Series
 from reportgen.reader.tables.sides import Sides
@@ -53,9 +54,10 @@ class CostReader:
             ):
                 deferred.append(entry)
             elif (value := numbers.read(entry)) is not None:
-                values[entry] = value * scale * (-1 if mark == "benefit" else 1)
+                values[entry] = value * (self._own_scale(entry) or scale) * (-1 if mark == "benefit" else 1)
         self._settle_totals(series, values)
         self._check_marks(series, values)
+        self._point_out_provisional(series)
         if not (layout := lay_out(series, values, self._sides, self._context)):
             record(series, "costs", dict.fromkeys(series.marks, "amount"), self._context)
             return None
@@ -68,6 +70,8 @@ class CostReader:
             if position[entry] not in self._by_case:
                 numbers.read(entry)
         if self._problems.errors > errors or len(values) + len(named) + len(deferred) < len(series.marks):
+            if (given := {*position.values(), *self._by_case}) != {FP, FN}:
+                self._has_every_cost(given, series.table.place, series.name, layout)
             return None
         if any(position[entry] not in self._by_case for entry in deferred):
             return None
@@ -100,6 +104,19 @@ class CostReader:
             self._problems.add("note", "scaled", table.place, message)
         return scale_in(text)
 
+    def _own_scale(self, entry: Entry) -> int | None:
+        """A column of units outranks the table's headings."""
+        place = entry.cell.place
+        if is_per_many(entry.unit):
+            message = f"{place} is in {quote(entry.unit)}, but each amount must be for one case."
+            self._problems.error("not_per_case", place, message, "Divide it, and change the unit.")
+        if (scale := scale_in(entry.unit)) == 1:
+            return None
+        self._problems.add(
+            "note", "scaled", place, f"{place} was multiplied by {scale:,}, as {quote(entry.unit)} says."
+        )
+        return scale
+
     def _settle_totals(self, series: Series, values: dict[Entry, Fraction]) -> None:
         """Beside items that are each a gain or a cost, a bare "Net" may be counted either way round."""
         if not set(series.marks.values()) >= set(MONEY):
@@ -118,10 +135,22 @@ class CostReader:
         if any(value and not series.marks[entry] for entry, value in values.items()):
             message = f"Nothing says plainly whether the amounts at {place} are costs or benefits."
             self._problems.ask("cost_or_benefit", place, message, "amounts")
-        shown = {currency for entry in values if (currency := currency_in(entry.text or entry.cell.text))}
-        if len(shown & set("$€£₹¥")) > 1 or len({each for each in shown if each.isupper() and len(each) == 3}) > 1:
+        texts = (
+            text
+            for entry, value in values.items()
+            for text in (entry.text or entry.cell.text, entry.unit, entry.cell.number_format)
+            if value
+        )
+        if are_mixed(shown := set(filter(None, map(currency_in, texts)))):
             message = f"The amounts at {place} are in different currencies: {listing(sorted(shown))}."
             self._problems.error("mixed_currencies", place, message, "Convert them to one currency.")
+
+    def _point_out_provisional(self, series: Series) -> None:
+        for remark in dict.fromkeys(cell for entry in series.marks for cell in entry.remarks):
+            if self._context.words.has(remark.text, "provisional"):
+                message = f"A cost may not be final: {remark.place} says {quote(remark.text)}."
+                fix = "Confirm the amount, and then remove the remark."
+                self._problems.add("warning", "provisional_cost", remark.place, message, fix)
 
     def _check_signs(self, series: Series, costs: Sequence[Fraction]) -> None:
         """Errors that earn money, under a label that calls them costs, are more likely typed the other way round."""
@@ -130,7 +159,10 @@ class CostReader:
         tp, fp, fn, tn = costs
         is_mixed = set(series.marks.values()) >= set(MONEY) and not any(entry.item for entry in series.marks)
         is_reversed = tp > fn and tn > fp
-        is_headed = any(self._context.words.has(text, *MONEY) for text in _near_texts(series))
+        # Labelled axes say which action is meant, so a rule that runs the other way is no surprise there.
+        is_headed = isinstance(series.entries[0].slot, Pair) or any(
+            self._context.words.has(text, *MONEY) for text in _near_texts(series)
+        )
         if (is_reversed and (max(fp, fn) < 0 or (min(fp, fn) < 0 and not is_headed))) or (is_mixed and min(fp, fn) < 0):
             said = "benefits" if "cost" not in series.marks.values() else "costs"
             place = series.table.place
@@ -152,6 +184,13 @@ class CostReader:
             )
             self._problems.ask("conflicting_costs", given.place, message, "ignore_columns", [column.label])
 
+    def _has_every_cost(self, given: Container[int], place: Place | None, name: str, layout: Layout) -> bool:
+        if missing := [layout.describe(index) for index in layout.positions if index not in given]:
+            whose = f" for {quote(name)}" if name else ""
+            message = f"The costs at {place} have no {listing(missing, 'or')} amount{whose}."
+            self._problems.error("missing_cost", place, message, "Add it, with 0 if it costs nothing.")
+        return not missing
+
     def _completed(self, costs: dict[int, Cost], series: Series | None, layout: Layout) -> Matrix | None:
         require_within("actions", len(layout.actions), MAX_ACTIONS)
         place = series.table.place if series else next(iter(costs.values())).place
@@ -169,23 +208,21 @@ class CostReader:
             message = f"Only the two error costs are given at {place}, so correct decisions are taken to cost 0."
             self._problems.add("note", "correct_decisions_free", place, message)
             costs |= dict.fromkeys((TP, TN), Amount(Fraction(0)))
-        positions = range(2 * max(len(layout.actions), 2))
-        if missing := [layout.describe(index) for index in positions if index not in costs]:
-            whose = f" for {quote(series.name)}" if series and series.name else ""
-            message = f"The costs at {place} have no {listing(missing, 'or')} amount{whose}."
-            self._problems.error("missing_cost", place, message, "Add it, with 0 if it costs nothing.")
+        if not self._has_every_cost(costs, place, series.name if series else "", layout):
             return None
         settings, (positive, negative) = self._context.settings, self._sides.actions
         names = layout.actions or (
             settings.positive_action or positive or ACTION_NAMES[0],
             settings.negative_action or negative or ACTION_NAMES[1],
         )
-        matrix = Matrix.of([costs[index] for index in positions], names, series.name if series else "")
+        if len({name.casefold() for name in names}) < len(names):
+            message = f"Two of the actions have one name: {listing([quote(name) for name in names])}."
+            self._problems.error("bad_setting", place, message, 'Set "Positive action" and "Negative action" apart.')
+            return None
+        matrix = Matrix.of([costs[index] for index in layout.positions], names, series.name if series else "")
         return replace(matrix, given_as_benefits=bool(series and "cost" not in series.marks.values()))
 
 
 def _near_texts(series: Series) -> list[str]:
     first = series.entries[0]
-    texts = [*(key.name for key in first.headings), *(entry.label for entry in series.marks), series.table.corner]
-    # Labelled axes say which action is meant, so a rule that runs the other way is no surprise there.
-    return texts + (["cost"] if isinstance(first.slot, Pair) else [])
+    return [*(key.name for key in first.headings), *(entry.label for entry in series.marks), series.table.corner]

@@ -45,6 +45,8 @@ class Entry:
     section: str = ""
     item: str = ""
     is_total: bool = False
+    unit: str = ""  # from a column of units or currencies
+    remarks: tuple[Cell, ...] = ()  # any other text on its row
     text: str | None = None  # the number, where it shares a cell with its label
 
 

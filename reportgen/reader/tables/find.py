@@ -24,7 +24,8 @@ def find_tables(context: Context, subjects: Sequence[str]) -> Iterator[Table]:
         yield from _lists(upright, turned, _surely_outcomes(upright, anchors), words)
         for view in (upright, turned):
             yield from find_lists(view, pair_anchors(view, words), words)
-        yield from find_lists(upright, clause_anchors(upright, words, subjects), words)
+        for view in (upright, turned):
+            yield from find_lists(view, clause_anchors(view, words, subjects), words)
         # Turned first: of three actions that run across, the upright view would see only two.
         for view in (turned, upright):
             yield from find_grids(view, words, subjects, context.settings.actual_axis)

@@ -55,7 +55,8 @@ class Frame:
         if not has_values:
             return False
         has_numbers = any(cell.is_value for cell in cells)
-        if gap and (any(cell.is_label for cell in cells) or not has_numbers or not heading):
+        is_a_fact = self.words.outcome(heading.text) is not None or (len(cells) > 2 and not any(cells[1:]))
+        if gap and (any(cell.is_label for cell in cells) or not has_numbers or not heading or is_a_fact):
             return True
         # Where rows are scenarios, a row of text under a name is a mistyped scenario, and any other ends them.
         return self.view.turned and not has_numbers and (not heading or bool(named))

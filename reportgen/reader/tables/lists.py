@@ -13,7 +13,7 @@ from reportgen.reader.tables.anchors import Anchor
 from reportgen.reader.tables.entry import Entry, Key, Table, new_table, role_of, span
 from reportgen.reader.tables.frame import HEADER_REACH, Frame
 from reportgen.reader.tables.lines import line_mark
-from reportgen.reader.tables.marks import MONEY, is_pure, mark_of
+from reportgen.reader.tables.marks import MONEY, is_only_a_unit, is_pure, mark_of
 from reportgen.reader.tables.runs import MAX_ROWS_BETWEEN, SIDE_REACH, split_column
 from reportgen.reader.view import Cell, View
 from reportgen.reader.vocabulary import OUTCOME_CONCEPTS, Vocabulary, normalise
@@ -84,6 +84,8 @@ class _List:
                 self._section(row.index, header),
                 row.item,
                 row.is_total,
+                self._unit(row.index, line, sides),
+                tuple(cell for side in sides if (cell := view[row.index, side])),
             )
             for line in lines
             for row in rows
@@ -191,6 +193,16 @@ class _List:
             if mark_of(text, self.words) and is_pure(text, self.words) and row in self.group:
                 return f"{self.group[row].label} ({text})"
         return ""
+
+    def _unit(self, row: int, line: int, sides: Mapping[int, str]) -> str:
+        """From the next column of units after the numbers, or else from a row of units near the outcomes."""
+        headed = [column for column, heading in sides.items() if self.words.only(heading, "unit")]
+        bare = [column for column in sides if is_only_a_unit(self.view[row, column].text)]
+        column = min(headed or bare, key=lambda each: (each < line, abs(each - line)), default=None)
+        near = (self.indexes[end] + way * step for step in range(1, SIDE_REACH) for end, way in ((-1, 1), (0, -1)))
+        of_units = (each for each in near if self.words.only(self.view[each, self.column].text, "unit"))
+        in_row = next((self.view[each, line].text for each in of_units), "")
+        return in_row if column is None else self.view[row, column].text
 
     def _section(self, row: int, header: Sequence[int]) -> str:
         """The nearest title within the table above a row, or over it where the table runs across."""

@@ -1,6 +1,7 @@
 """What a label says that numbers are: costs, benefits, counts or rates."""
 
 import re
+from collections.abc import Collection
 from typing import Literal
 
 from reportgen.reader.numbers import CURRENCY
@@ -9,6 +10,8 @@ from reportgen.reader.vocabulary import OUTCOME_CONCEPTS, Vocabulary
 Mark = Literal["cost", "benefit", "count", "rate"]
 MONEY: tuple[Mark, ...] = ("cost", "benefit")
 _CURRENCY = re.compile(rf"(?<![^\W\d]){CURRENCY}(?![^\W\d_km])")
+_UNIT = re.compile(rf"[kKmMT]?{CURRENCY} ?(?:[kKmM]|'?000s?)?")
+_CODES = {"€": "EUR", "£": "GBP", "₹": "INR"}
 _SCALES = (
     (10**3, r"(?i:thousands|tausend|\btsd\b|\bteur\b|milliers|miles de)|(?<![\d.,])(?<!\d )000s?\b|\b[kKT]¤|¤ ?[kK]\b"),
     (10**5, r"(?i:\blakhs\b)"),
@@ -50,6 +53,19 @@ def currency_in(text: str) -> str | None:
     """The currency that a label or a number format names."""
     plain = re.sub(r"\[\$([^]-]*)[^]]*]", r" \1 ", text)
     return found[0] if (found := _CURRENCY.search(re.sub(r"\b([kKmMT])(?=[$€£])", r"\1 ", plain))) else None
+
+
+def is_only_a_unit(text: str) -> bool:
+    """`EUR`, `£000` or `k€`."""
+    return bool(_UNIT.fullmatch(text))
+
+
+def are_mixed(currencies: Collection[str]) -> bool:
+    """`$` may stand beside `CAD`, and `€` beside `EUR`."""
+    signs = {each for each in currencies if each in "$€£₹¥"}
+    codes = {each for each in currencies if each.isupper() and each.isalpha() and len(each) == 3}
+    disagree = any((sign == own) != (code == its) for sign in signs for code in codes for own, its in _CODES.items())
+    return len(signs) > 1 or len(codes) > 1 or disagree
 
 
 def scale_in(text: str) -> int:

@@ -21,7 +21,7 @@ def marks_of(line: Line, table: Table, words: Vocabulary) -> dict[Entry, Mark | 
         pure = own[entry] if is_pure(entry.label, words) else None
         if pure and heading in MONEY and pure in MONEY and pure != heading:
             marks[entry] = None
-        elif mark := pure or heading or _item_mark(entry, line, table, words) or own[entry]:
+        elif mark := pure or heading or _item_mark(entry, line, words) or own[entry]:
             marks[entry] = mark
         elif unmarked_twins and not mark_of(entry.section, words):
             marks[entry] = "count"  # `TP | FP | FN | TN | FP cost | FN cost`
@@ -36,7 +36,7 @@ def marks_of(line: Line, table: Table, words: Vocabulary) -> dict[Entry, Mark | 
     return marks
 
 
-def _item_mark(entry: Entry, line: Line, table: Table, words: Vocabulary) -> Mark | None:
+def _item_mark(entry: Entry, line: Line, words: Vocabulary) -> Mark | None:
     """Items with signs share one convention; items without are each what their own name says."""
     if not entry.item:
         return None
@@ -55,7 +55,9 @@ def _is_negative(entry: Entry) -> bool:
 def shows_money(line: Sequence[Entry], table: Table) -> bool:
     first = line[0]
     texts = [*plain_headings(first), table.corner, *table.titles[:1]]
-    texts += [text for entry in line[:8] for text in (entry.label, entry.cell.text, entry.cell.number_format)]
+    texts += [
+        text for entry in line[:8] for text in (entry.label, entry.cell.text, entry.cell.number_format, entry.unit)
+    ]
     return any(map(currency_in, texts))
 
 

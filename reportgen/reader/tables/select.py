@@ -34,7 +34,7 @@ def select(
         costs += [series for series in unmarked if series not in costs and _completes(series, costs)]
     rest = [series for series in rest if series not in costs]
     if not counts_area and not is_none(context.settings.counts_range):
-        counts = _best([series for series in rest if series.is_counts and _is_whole(series, rest)])
+        counts = _best([series for series in rest if series.is_counts and _is_whole(series, rest, costs)])
         _ask_about_unmarked([series for series in rest if not series.is_counts and not series.is_money], context)
     for series in costs:
         _apply_amounts_setting(series, context)
@@ -69,8 +69,10 @@ def _is_plausible(series: Series) -> bool:
     return not series.table.is_doubtful and len(_slots(series)) > 1
 
 
-def _is_whole(series: Series, others: Sequence[Series]) -> bool:
+def _is_whole(series: Series, others: Sequence[Series], costs: Sequence[Series]) -> bool:
     """A stray "Missed calls: 12" is no confusion matrix, nor is a table of counts by region."""
+    if len(_slots(series)) == 4 and any(_slots(series) == _slots(each) for each in costs):
+        return True
     beside = [each for each in others if each.is_counts and each.table.place.sheet == series.table.place.sheet]
     return not series.table.is_doubtful and len(set().union(*map(_slots, beside))) > 2 and len(_slots(series)) <= 4
 

@@ -55,10 +55,10 @@ def split(table: Table, words: Vocabulary) -> list[Series]:
             entries = [entry for entry, mark in marks.items() if (mark == "count") == counts and mark != "rate"]
             if entries:
                 by_kind[counts].append({entry: marks[entry] for entry in entries})
-    return [series for parts in by_kind.values() for series in _named(parts, table, words)]
+    return [series for parts in by_kind.values() for series in _named(parts, table)]
 
 
-def _named(parts: list[dict[Entry, Mark | None]], table: Table, words: Vocabulary) -> Iterator[Series]:
+def _named(parts: list[dict[Entry, Mark | None]], table: Table) -> Iterator[Series]:
     """A line is named by its headings that have a role, or else by those in which it differs from the others."""
     headings = [next(iter(part)).headings for part in parts]
     common = set.intersection(*map(set, headings))

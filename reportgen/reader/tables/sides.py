@@ -12,6 +12,7 @@ Two = Sequence[str]
 _AXIS_PREFIX = re.compile(
     r"(?i)^(?:(?:cost|benefit|profit|loss|payoff|value)s?\s+)?(?:if|when|actual(?:ly)?)\b[\s:=–-]*"
 )
+_NON = re.compile(r"(?i)\bnon-")
 _CODE = re.compile(r"(?i)\s*\((?:[01]|positive|negative|yes|no|[$€£])\)|^[01]\s*[-=:]\s*")
 
 
@@ -38,6 +39,11 @@ def by_negation(labels: Two, words: Vocabulary) -> int | None:
     if plain is None and words.relation(*labels) == -1 and not words.sides(labels[0]):
         return pick(labels, lambda label: -len(" ".join(words.subject(label))))  # "Paid" and "Unpaid"
     return plain
+
+
+def is_event_in_itself(label: str) -> bool:
+    """Non-compliance is an event in its own right, though it is worded as a denial."""
+    return bool(_NON.search(label))
 
 
 def by_known_event(labels: Two, words: Vocabulary) -> int | None:
@@ -72,15 +78,19 @@ class Sides:
 
         matched, plain = by_headings(self._probability_headings), by_negation(states, words)
         # "Probability of not responding" leaves responding the event; "probability of not repaying" names a default.
-        if plain is not None and matched != by_known_event(states, words):
+        is_own_event = matched is not None and is_event_in_itself(states[matched])
+        if plain is not None and matched != by_known_event(states, words) and not is_own_event:
             matched = plain
+        # The words in which several models' headings differ name the models, and not the event.
+        subjects = [set(words.subject(heading)) for heading in self._probability_headings]
+        names_an_event = bool(subjects and set.intersection(*subjects))
         found = first_of(
             by_name(states, self.event, words),
             by_class(states, words),
             matched,
             plain,
             by_headings(self._other_headings),
-            None if any(map(words.subject, self._probability_headings)) else by_known_event(states, words),
+            None if names_an_event else by_known_event(states, words),
         )
         if found is None:
             message = f"Nothing at {place} says which is the event: {quote(states[0])} or {quote(states[1])}."

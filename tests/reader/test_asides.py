@@ -1,0 +1,118 @@
+"""What stands beside the costs: units, remarks and limits."""
+
+import pytest
+from reader.readings import CASES, COSTS, FN, FP, IDS, MATRIX, TN, TP, P, accepted, edited, errors, matrices, table
+
+
+def with_column(heading, *cells):
+    return [[*row, cell] for row, cell in zip(COSTS, [heading, *cells], strict=True)]
+
+
+def warnings(study):
+    return [each for each in study.findings if each.severity == "warning"]
+
+
+@pytest.mark.parametrize("heading", ["Currency", "Unit", None])
+@pytest.mark.parametrize("units", [("EUR", "SEK"), ("€", "SEK"), ("$", "EUR"), ("£", "€")])
+def test_a_column_of_different_currencies_is_refused(heading, units):
+    usual, odd = units
+    (error,) = errors({"Costs": with_column(heading, usual, usual, odd, usual)})
+    assert error.code == "mixed_currencies"
+
+
+@pytest.mark.parametrize("units", [("EUR", "EUR"), ("€", "EUR"), ("$", "CAD")])
+def test_one_currency_may_be_spelled_in_two_ways(units):
+    study = accepted({"Costs": with_column("Currency", *units, *units)})
+    assert (matrices(study), study.terms.currency) == ([MATRIX], units[0])
+
+
+def test_cell_formats_in_different_currencies_are_refused():
+    def edit(book, _):
+        for row, sign in ((2, "€"), (3, "£")):
+            book.worksheets()[0].write(row, 1, COSTS[row][1], book.add_format({"num_format": f"[${sign}-x]#,##0"}))
+
+    assert [each.code for each in errors(edited(edit))] == ["mixed_currencies"]
+
+
+@pytest.mark.parametrize("thousands", ["£000", "£k", "£ thousands"])
+def test_a_unit_scales_its_own_row(thousands):
+    assert matrices(accepted({"Costs": with_column("Unit", "£", "£", thousands, "£")})) == [(20, 90, 210_000, 5)]
+
+
+@pytest.mark.parametrize("unit", ["£000", "£'000", "$ 000", "k€", "000 €", "(000)"])
+@pytest.mark.parametrize(
+    "layout",
+    [
+        lambda unit: [[unit], [], *COSTS],
+        lambda unit: [["Units", unit], [], *COSTS],
+        lambda unit: [*COSTS, ["Unit", unit]],
+        lambda unit: [[unit, "Actual yes", "Actual no"], ["Predicted yes", 20, 90], ["Predicted no", 210, 5]],
+        lambda unit: [["Scenario", TP, FP, FN, TN, "Unit"], ["Base", *MATRIX, unit]],
+    ],
+    ids=["title", "labelled above", "labelled below", "corner", "beside a scenario"],
+)
+def test_thousands_are_seen_wherever_the_unit_stands(layout, unit):
+    assert matrices(accepted({"Costs": layout(unit)})) == [tuple(1000 * cost for cost in MATRIX)]
+
+
+def test_a_unit_for_many_cases_is_refused():
+    assert [each.code for each in errors({"Costs": with_column("Unit", "£", "£ per 1,000", "£", "£")})] == [
+        "not_per_case"
+    ]
+
+
+def test_the_currency_may_come_from_the_cases_cost_columns():
+    cases = table({"ID": IDS, "Probability": P, "FP cost (€)": [5] * 6, "FN cost (€)": range(10, 16)})
+    assert accepted({"Cases": cases}).terms.currency == "€"
+
+
+def test_a_cost_marked_as_provisional_is_used_with_a_warning():
+    study = accepted({"Costs": with_column("Comment", None, "Agreed in May", "Placeholder, ask Finance", None)})
+    assert matrices(study) == [MATRIX]
+    assert [(each.code, each.place.cell) for each in warnings(study)] == [("provisional_cost", "C4")]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        ["Max calls per week", 25],
+        ["Máximo de inspecciones al mes", 25],
+        ["Höchstzahl Prüfungen", 25],
+        ["Team capacity per day", 25],
+        ["In 2027 we can only do 25 inspections a quarter."],
+    ],
+)
+def test_a_limit_in_everyday_words_is_pointed_out_until_a_capacity_is_set(row):
+    sheets = {"Read me": [row], "Costs": COSTS, "Cases": CASES}
+    study = accepted(sheets)
+    (warning,) = warnings(study)
+    assert (study.settings.capacity, warning.place.cell) == (None, "A1")
+    assert "Capacity | 25" in warning.fix
+    assert not warnings(accepted(sheets, {"capacity": 25}))
+
+
+@pytest.mark.parametrize("row", [["Max cost of a call", 25], ["Credit limit", 25], ["Offers are worth up to £25"]])
+def test_other_limits_are_no_capacity(row):
+    assert not warnings(accepted({"Read me": [row], "Costs": COSTS, "Cases": CASES}))
+
+
+def test_a_bad_cost_and_a_missing_one_are_reported_together():
+    found = errors({"Costs": [COSTS[0], [TP, 2], [FP, "ask"], [FN, 5]]})
+    assert sorted(each.code for each in found) == ["missing_cost", "not_a_number"]
+
+
+def test_two_actions_may_not_share_a_name():
+    assert [each.code for each in errors({"Costs": COSTS}, {"positive_action": "do not act"})] == ["bad_setting"]
+
+
+def test_several_scenarios_may_name_one_column():
+    costs = [["Scenario", *(f"{name} cost" for name in (TP, FP, FN, TN))]]
+    costs += [["Low", 1, 2, "Amount", 0], ["High", 3, 4, "Amount", 0]]
+    amounts = [10, 20, 30, 40, 50, 60]
+    study = accepted({"Costs": costs, "Cases": table({"ID": IDS, "Amount": amounts, "Probability": P})})
+    assert matrices(study) == [(1, 2, amounts, 0), (3, 4, amounts, 0)]
+
+
+def test_without_costs_the_cases_money_columns_are_named():
+    (error,) = errors({"Cases": table({"ID": IDS, "Probability": P, "Cost to expedite": range(10, 16)})})
+    assert '"Cost to expedite"' in error.fix
