@@ -13,26 +13,26 @@ from reportgen.engine.problem import NEAR, Problem
 from reportgen.engine.totals import spread
 from reportgen.engine.value import expected_value
 from reportgen.model.analysis import Decisions
-from reportgen.model.evidence import Alternative, AlternativeKind, Saving
+from reportgen.model.evidence import Alternative, AlternativeKind, Evidence, Saving
 from reportgen.model.study import UNKNOWN, Floats, Four, Ints
 
 _SIMPLE = ("same_for_all", "random", "highest")
 
 
-def cut_at(score: Floats, cut_off: Fraction, reversed_rule: bool = False) -> Ints:
+def cut_at(score: Floats, cut_off: Fraction, acts_below: bool) -> Ints:
     """The decisions of a plain cut-off, which acts at a tie like the rule itself."""
-    acts = score <= float(cut_off) if reversed_rule else score >= float(cut_off)
+    acts = score <= float(cut_off) if acts_below else score >= float(cut_off)
     for near in np.unique(score[np.abs(score - float(cut_off)) < NEAR]):
         acts |= (score == near) & is_tie(near, cut_off)
     return (~acts).astype(np.int8)
 
 
 def compare_with_cases(
-    problem: Problem, ours: Decisions, current: Fraction | None, reversed_rule: bool, trust_outcomes: bool
-) -> tuple[tuple[Alternative, ...], Saving]:
-    """Every feasible alternative, and the saving against the best simple one."""
+    problem: Problem, ours: Decisions, current: Fraction | None, is_realised: bool, has_enough_outcomes: bool
+) -> Evidence:
+    """Every feasible alternative, and the savings against the best simple one and against the current cut-off."""
     alternatives: dict[Alternative, tuple[Ints, float]] = {}
-    for kind, action, chosen, share in _feasible(problem, ours, current, reversed_rule):
+    for kind, action, chosen, share in _feasible(problem, ours, current):
         forecast, realised = forecast_cost(problem, chosen), realised_cost(problem, chosen)
         if share < 1:
             nobody = next(iter(alternatives))
@@ -43,20 +43,22 @@ def compare_with_cases(
         alternative = Alternative(kind, action, forecast, max(forecast - ours.total, 0.0), realised, realised_saving)
         alternatives[alternative] = chosen, share
 
-    is_realised = trust_outcomes and ours.realised is not None
-    amounts = {
-        each: (each.realised_saving if is_realised else each.forecast_saving) or 0.0
-        for each in alternatives
-        if each.kind in _SIMPLE
-    }
-    best = min(amounts, key=amounts.__getitem__)
-    return tuple(alternatives), Saving(
-        best, amounts[best], is_realised, _noise(problem, ours, *alternatives[best], is_realised)
+    def amount(other: Alternative) -> float:
+        return (other.realised_saving if is_realised else other.forecast_saving) or 0.0
+
+    def saving(other: Alternative) -> Saving:
+        noise = _noise(problem, ours, *alternatives[other], is_realised)
+        return Saving(other, amount(other), is_realised, noise, has_enough_outcomes)
+
+    return Evidence(
+        alternatives=tuple(alternatives),
+        saving=saving(min((each for each in alternatives if each.kind in _SIMPLE), key=amount)),
+        saving_on_current=next((saving(each) for each in alternatives if each.kind == "current"), None),
     )
 
 
 def _feasible(
-    problem: Problem, ours: Decisions, current: Fraction | None, reversed_rule: bool
+    problem: Problem, ours: Decisions, current: Fraction | None
 ) -> Iterator[tuple[AlternativeKind, int | None, Ints, float]]:
     """Each rule's decisions, and the share of the cases that it follows them for. Acting on none comes first."""
     cases, actions = len(problem), len(problem.expected)
@@ -69,13 +71,16 @@ def _feasible(
     if 0 < places < cases:
         yield "random", None, np.zeros(cases, np.int8), places / cases
         highest = np.ones(cases, np.int8)
-        highest[np.argsort(problem.score if reversed_rule else -problem.score, kind="stable")[:places]] = 0
+        highest[np.argsort(problem.score if problem.acts_below else -problem.score, kind="stable")[:places]] = 0
         # Under one matrix the likeliest cases often are the rule, which is no alternative to itself.
         if (highest != ours.chosen).any():
             yield "highest", None, highest, 1.0
     cut_offs: dict[AlternativeKind, Fraction | None] = {"half": Fraction(1, 2), "current": current}
     for kind, cut_off in cut_offs.items():
-        if cut_off is not None and ((chosen := cut_at(problem.score, cut_off, reversed_rule)) == 0).sum() <= places:
+        if (
+            cut_off is not None
+            and ((chosen := cut_at(problem.score, cut_off, problem.acts_below)) == 0).sum() <= places
+        ):
             yield kind, None, chosen, 1.0
 
 

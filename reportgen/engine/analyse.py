@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.engine.alternatives import compare_with_cases, compare_with_counts
 from reportgen.engine.bridge import bridge
-from reportgen.engine.calibration import Levels, Record, calibrate, check_forecast, is_one_sided
+from reportgen.engine.calibration import Levels, Record, calibrate, check_forecast, why_unfair
 from reportgen.engine.claims import check_claims
 from reportgen.engine.compare import choose_lead, differences
 from reportgen.engine.decide import confusion, decide, forecast_cost, realised_cost
@@ -19,7 +19,7 @@ from reportgen.engine.shift import Shift
 from reportgen.engine.sweep import hindsight, threshold_spread
 from reportgen.engine.value import expected_value
 from reportgen.model.analysis import Analysis, Conclusions, Decisions, Part
-from reportgen.model.evidence import Evidence, Leeway, Verdict
+from reportgen.model.evidence import Evidence, Leeway
 from reportgen.model.job import Past
 from reportgen.model.settings import Settings
 from reportgen.model.study import UNKNOWN, Counts, Scenario, Scores, Study
@@ -85,6 +85,7 @@ def _of_counts(scenario: Scenario, counts: Counts | None, settings: Settings) ->
     analysis = Analysis(scenario, counts, _parts(scenario, Shift.declared(settings)))
     if not (costs := analysis.matrix):
         return analysis
+    analysis = replace(analysis, acts_below=bool(analysis.rule and analysis.rule.acts_below))
     evidence = Evidence(leeways=tuple(Leeway(k, False, None, (), moved_thresholds(costs, k)) for k in range(4)))
     if not counts:
         return replace(analysis, evidence=evidence)
@@ -104,7 +105,15 @@ def _of_cases(problem: Problem, scores: Scores, settings: Settings) -> Analysis:
         order = np.argsort(problem.segment, kind="stable")
         members = np.split(order, np.bincount(problem.segment, minlength=len(parts)).cumsum()[:-1])
         parts = tuple(_with_totals(part, problem, decisions, each) for part, each in zip(parts, members, strict=True))
-    analysis = Analysis(problem.scenario, scores, parts, decisions, confusion(problem, decisions.chosen))
+    analysis = Analysis(
+        problem.scenario,
+        scores,
+        parts,
+        decisions,
+        confusion(problem, decisions.chosen),
+        acts_below=problem.acts_below,
+        unfair=why_unfair(problem, settings.outcomes_from_population),
+    )
     if analysis.matrix and analysis.confusion:
         return replace(analysis, value=expected_value(analysis.confusion, analysis.matrix))
     return analysis
@@ -116,44 +125,38 @@ def _with_totals(part: Part, problem: Problem, decisions: Decisions, members: np
     return Part(part.matrix, part.rule, per_action, forecast_cost(segment, chosen), realised_cost(segment, chosen))
 
 
-def _why_unfair(known: Problem, everyone: Problem, settings: Settings) -> Verdict | None:
-    if everyone.shift and not settings.outcomes_from_population:
-        return "other_population"
-    return "one_sided" if is_one_sided(known, everyone) else None
-
-
 def _with_evidence(
     analysis: Analysis, problem: Problem, scores: Scores, settings: Settings, records: Records
 ) -> Analysis:
     ours = analysis.decisions
     assert ours is not None
     two_actions = len(ours.per_action) == 2
-    reversed_rule = bool(analysis.rule and analysis.rule.kind == "at_or_below")
     places = ours.limit.places if ours.limit else None
-    evidence, trust_outcomes = Evidence(leeways=leeways(problem, ours)), False
+    check = calibration = best_cut_off = None
     if ours.realised is not None:
         subset = np.flatnonzero(problem.outcomes != UNKNOWN)
         known = problem.take(subset)
-        unfair = _why_unfair(known, problem, settings)
-        check = check_forecast(known, ours.chosen[subset], unfair)
-        evidence = replace(evidence, forecast=check)
-        # A handful of early outcomes says less about all the cases than the forecast does.
-        trust_outcomes = not unfair and (check.verdict != "too_few" or 2 * len(known) >= len(problem))
-        if not unfair:
+        check = check_forecast(known, ours.chosen[subset], analysis.unfair)
+        if not analysis.unfair:
             if scores not in records:
                 records[scores] = Record(Levels.of(known.score), known.p, known.outcomes)
             # The known cases get their share of the places, and never fewer than the rule gave them.
             taken = int((ours.chosen[subset] == 0).sum())
             share = None if places is None else max(places * len(known) // len(problem), taken)
-            evidence = replace(
-                evidence,
-                calibration=calibrate(known, records[scores], ours.realised, share),
-                hindsight=hindsight(known, records[scores].levels, share, reversed_rule) if two_actions else None,
-            )
-    alternatives, saving = compare_with_cases(problem, ours, settings.current_cut_off, reversed_rule, trust_outcomes)
-    saving = replace(saving, has_enough_outcomes=bool(evidence.forecast and evidence.forecast.verdict != "too_few"))
+            calibration = calibrate(known, records[scores], ours.realised, share)
+            best_cut_off = hindsight(problem, known, records[scores].levels, share) if two_actions else None
+    has_verdict = bool(check and check.verdict != "too_few" and not analysis.unfair)
+    # A handful of early outcomes says less about all the cases than the forecast does.
+    is_realised = analysis.fair_realised is not None and (has_verdict or 2 * ours.known >= len(problem))
+    evidence = replace(
+        compare_with_cases(problem, ours, settings.current_cut_off, is_realised, has_verdict),
+        forecast=check,
+        calibration=calibration,
+        hindsight=best_cut_off,
+        leeways=leeways(problem, ours),
+    )
     spread = None
     if two_actions and not problem.scenario.fixed:
         all_known = scores in records and ours.known == len(problem)
         spread = threshold_spread(problem, records[scores].levels if all_known else Levels.of(problem.score), places)
-    return replace(analysis, evidence=replace(evidence, alternatives=alternatives, saving=saving), spread=spread)
+    return replace(analysis, evidence=evidence, spread=spread)

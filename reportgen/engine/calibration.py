@@ -8,9 +8,9 @@ import numpy as np
 from reportgen.engine.decide import decide, forecast_cost, realised_cost
 from reportgen.engine.problem import Problem
 from reportgen.engine.totals import spread
-from reportgen.model.evidence import CHANCE, Bin, Calibration, ForecastCheck, Verdict
+from reportgen.model.evidence import CHANCE, Bin, Calibration, ForecastCheck, Unfair, Verdict
 from reportgen.model.settings import Capacity
-from reportgen.model.study import Floats, Ints, exact
+from reportgen.model.study import UNKNOWN, Floats, Ints, exact
 
 MIN_OUTCOMES = 30
 MIN_OF_EACH_CLASS = 5
@@ -76,14 +76,20 @@ def enough_outcomes(cases: int, seen: float, expected: float) -> bool:
     return bool(cases >= MIN_OUTCOMES and rarer_class >= MIN_OF_EACH_CLASS)
 
 
-def is_one_sided(known: Problem, everyone: Problem) -> bool:
-    """Whether only one class was filled in: so many cases drawn at random would hardly ever be all alike."""
-    if len(known) == len(everyone) or known.outcomes.min() != known.outcomes.max():
-        return False
-    return float(everyone.weights[1 - known.outcomes[0]].mean()) ** len(known) < _BEYOND_CHANCE
+def why_unfair(problem: Problem, from_population: bool) -> Unfair | None:
+    """Why the known outcomes, if there are any, do not stand for the cases."""
+    known = problem.outcomes[problem.outcomes != UNKNOWN]
+    if not len(known):
+        return None
+    if problem.shift and not from_population:
+        return "other_population"
+    if len(known) == len(problem) or known.min() != known.max():
+        return None
+    # Only one class was filled in, if so many cases drawn at random would hardly ever be all alike.
+    return "one_sided" if float(problem.weights[1 - known[0]].mean()) ** len(known) < _BEYOND_CHANCE else None
 
 
-def check_forecast(known: Problem, chosen: Ints, unfair: Verdict | None) -> ForecastCheck:
+def check_forecast(known: Problem, chosen: Ints, unfair: Unfair | None) -> ForecastCheck:
     """z = (realised − expected) / sd. `unfair` is the reason, if any, why these outcomes cannot test the forecast."""
     expected, realised = forecast_cost(known, chosen), realised_cost(known, chosen) or 0.0
     sd = spread(known.weights, known.costs_of(chosen))

@@ -89,7 +89,7 @@ def _totals(analysis: Analysis, problem: Problem | None, settings: Settings) -> 
     if analysis.threshold is not None:
         cut_offs["upside_down"] = 1 - analysis.threshold
     for cause, cut_off in reversed(cut_offs.items()):
-        found.append((cause, exact(forecast_cost(problem, cut_at(problem.p, cut_off)))))
+        found.append((cause, exact(forecast_cost(problem, cut_at(problem.p, cut_off, problem.acts_below)))))
     for cause, costs in _mistaken(analysis.matrix).items():
         mistaken = replace(problem, scenario=Scenario("", (Matrix.of(costs),)))
         found.append((cause, exact(decide(mistaken, settings.capacity).total)))

@@ -5,18 +5,23 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.model.analysis import Analysis, Difference
-from reportgen.model.evidence import UNFAIR_SAMPLE
 from reportgen.model.study import Ints
 
 _CENTRAL_NAMES = {"base", "base case", "baseline", "central", "expected", "most likely", "current", "basis"}
 
 
-def _real_cost(analysis: Analysis) -> float | None:
-    """What a model is judged by. Never its own forecast, which rewards overconfidence."""
-    if analysis.decisions is not None:
-        check = analysis.evidence.forecast
-        return None if check and check.verdict in UNFAIR_SAMPLE else analysis.decisions.realised
-    return -float(analysis.value.in_use) if analysis.value else None
+def _real_costs(analyses: Sequence[Analysis]) -> dict[Analysis, float]:
+    """What models are judged by. Never their own forecasts, which reward overconfidence."""
+    # The models of a scenario share its outcomes, so those that are unfair to one rank none.
+    unfair = {each.scenario for each in analyses if each.unfair}
+    costs = {}
+    for each in analyses:
+        if each.decisions is None:
+            if each.value:
+                costs[each] = -float(each.value.in_use)
+        elif each.decisions.realised is not None and each.scenario not in unfair:
+            costs[each] = each.decisions.realised
+    return costs
 
 
 def _comparable(one: Analysis, other: Analysis) -> bool:
@@ -26,12 +31,12 @@ def _comparable(one: Analysis, other: Analysis) -> bool:
 def choose_lead(analyses: Sequence[Analysis]) -> tuple[Analysis, bool]:
     """The central scenario, else the first, with the model that really cost least; and whether that is known."""
     first = min(analyses, key=lambda each: (each.source is None, each.scenario.name.casefold() not in _CENTRAL_NAMES))
-    costs = {each: cost for each in analyses if _comparable(each, first) and (cost := _real_cost(each)) is not None}
+    costs = {each: cost for each, cost in _real_costs(analyses).items() if _comparable(each, first)}
     return (min(costs, key=costs.__getitem__), True) if len(costs) > 1 else (first, False)
 
 
 def differences(analyses: Sequence[Analysis], lead: Analysis) -> tuple[Difference, ...]:
-    costs = {each: cost for each in analyses if (cost := _real_cost(each)) is not None}
+    costs = _real_costs(analyses)
 
     def extra_cost(analysis: Analysis) -> float | None:
         rivals = [cost for each, cost in costs.items() if _comparable(each, analysis)]

@@ -72,6 +72,23 @@ class Problem:
         costs = self.costs[:, :1] if self.scenario.fixed else self.costs
         return np.broadcast_to(np.abs(costs).sum(axis=0) * (NEAR * float(stretch)), len(self))
 
+    @cached_property
+    def sides(self) -> Ints:
+        """For each case: 1 if it is acted on from a threshold upwards, −1 if downwards, 0 if it has none.
+
+        This is `two_action_rule` for whole columns.
+        """
+        if len(self.costs) > 4:
+            return np.zeros(len(self), np.int8)
+        tp, fp, fn, tn = self.costs[:, :1] if self.scenario.fixed else self.costs
+        above, below = (fp > tn) & (fn >= tp), (fp <= tn) & (fn < tp)
+        return np.broadcast_to(above.astype(np.int8) - below, len(self))
+
+    @cached_property
+    def acts_below(self) -> bool:
+        """The way that a plain cut-off runs: as most of the cases' own thresholds do."""
+        return bool(self.sides.sum() < 0)
+
     def costs_of(self, chosen: Ints) -> tuple[Floats, Floats]:
         """What the chosen actions cost if the event happens, and if not."""
         first = 2 * chosen.astype(np.intp)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
-from reportgen.model.evidence import Bridge, ClaimCheck, Evidence, Flag
+from reportgen.model.evidence import Bridge, ClaimCheck, Evidence, Flag, Unfair
 from reportgen.model.job import Past
 from reportgen.model.study import Counts, Floats, Four, Ints, Matrix, Scenario, Scores, Study
 
@@ -46,6 +46,10 @@ class Rule:
     delta_fp: Fraction | None = None
     delta_fn: Fraction | None = None
     raw_threshold: Fraction | None = None  # on the scores before a base-rate shift
+
+    @property
+    def acts_below(self) -> bool:
+        return self.kind == "at_or_below"
 
     @property
     def dominant(self) -> int | None:
@@ -131,7 +135,9 @@ class Spread:
     quantiles: tuple[float, ...]  # least, lower quartile, median, upper quartile, greatest
     histogram: Ints
     without_threshold: int
-    single_cut_off: float | None
+    acting_below: int  # the cases that are acted on at or below their threshold
+    single_cut_off: float | None  # on the thresholds' scale, so after any base-rate shift
+    single_cut_off_acts_below: bool
     single_cut_off_cost: float
 
 
@@ -148,6 +154,8 @@ class Analysis:
     spread: Spread | None = None
     evidence: Evidence = Evidence()  # noqa: RUF009 (it is frozen)
     flags: tuple[Flag, ...] = ()
+    acts_below: bool = False  # for most cases, acting pays at low probabilities; plain cut-offs then run that way too
+    unfair: Unfair | None = None  # why the known outcomes judge neither the model nor the rule
 
     @property
     def model(self) -> str | None:
@@ -162,6 +170,11 @@ class Analysis:
     def matrix(self) -> Four[Fraction] | None:
         """The four costs, where one 2×2 matrix serves every case."""
         return self.scenario.matrices[0].four if self.scenario.fixed else None
+
+    @property
+    def fair_realised(self) -> float | None:
+        """The real cost of the decisions, where the known outcomes stand for the cases."""
+        return None if self.unfair or self.decisions is None else self.decisions.realised
 
     @property
     def kind(self) -> RuleKind:

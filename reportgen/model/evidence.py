@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal
+from typing import Literal, get_args
 
 from reportgen.model.job import Past
 from reportgen.model.study import Floats
@@ -10,9 +10,10 @@ from reportgen.model.study import Floats
 CHANCE = 2  # the standard errors within which chance explains a difference
 
 AlternativeKind = Literal["same_for_all", "half", "current", "random", "highest"]
-Verdict = Literal["holds", "worse", "better", "too_few", "other_population", "one_sided"]
-# Under these verdicts the known outcomes do not stand for the cases, so they judge neither the model nor the rule.
-UNFAIR_SAMPLE: tuple[Verdict, ...] = ("other_population", "one_sided")
+# Why the known outcomes do not stand for the cases.
+Unfair = Literal["other_population", "one_sided"]
+UNFAIR_SAMPLE: tuple[Unfair, ...] = get_args(Unfair)
+Verdict = Literal["holds", "worse", "better", "too_few", Unfair]
 Figure = Literal["threshold", "expected_cost", "ev"]
 Cause = Literal["upside_down", "correct_left_out", "swapped", "rounded_rates", "half_cut_off"]
 
@@ -31,7 +32,7 @@ class Alternative:
 
 @dataclass(frozen=True)
 class Saving:
-    """The headline: what the rule saves against the best simple alternative."""
+    """What the rule saves against one alternative. The headline is against the best simple one."""
 
     against: Alternative
     amount: float
@@ -87,6 +88,7 @@ class Hindsight:
     best_cut_off: float | None
     best_cost: float
     curve: tuple[Floats, Floats]
+    acts_below: bool
 
 
 @dataclass(frozen=True)
@@ -107,6 +109,7 @@ ERRORS = (Fraction(-1, 2), Fraction(-1, 4), Fraction(1, 4), Fraction(1, 2))
 class Evidence:
     alternatives: tuple[Alternative, ...] = ()
     saving: Saving | None = None
+    saving_on_current: Saving | None = None
     forecast: ForecastCheck | None = None
     calibration: Calibration | None = None
     hindsight: Hindsight | None = None

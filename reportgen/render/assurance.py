@@ -67,13 +67,8 @@ def verdict(analysis: Analysis, words: Wording) -> str:
             "figures hold if its probabilities are right."
         )
     known = f"{words.show.count(decisions.known)} known outcome{'s' * (decisions.known != 1)}"
-    if check.verdict == "other_population":
-        return (
-            "There is no verdict on the model: the outcomes are not known to come from the "
-            "population that the probabilities were corrected for."
-        )
-    if check.verdict == "one_sided":
-        return f"There is no verdict on the model: all {known} are alike, and the other cases have none."
+    if analysis.unfair:
+        return f"There is no verdict on the model: {words.unfair(analysis)}."
     if check.verdict == "too_few":
         return f"There is no verdict on the model yet: {known}, or the events among them, are too few to judge by."
     gap = words.show.money(abs(check.realised - check.expected))

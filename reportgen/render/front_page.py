@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from reportgen.model.analysis import Analysis, Conclusions
-from reportgen.model.evidence import CHANCE, UNFAIR_SAMPLE, Alternative, Saving
+from reportgen.model.analysis import Analysis, Conclusions, Difference
+from reportgen.model.evidence import CHANCE, Alternative, Saving
 from reportgen.model.finding import Finding
 from reportgen.model.study import Counts
 from reportgen.render.assurance import how_sure, to_watch
@@ -75,7 +75,7 @@ class FrontPage:
             is_discredited = bool(self._loss and self._loss.is_beyond_chance)
             yield "If its probabilities were right, the rule would be as follows. " * is_discredited + words.rule(lead)
             yield from self._why()
-        if compared := " ".join(self._compared()):
+        if compared := " ".join([*self._against_current(), *self._models(), *self._scenarios()]):
             yield compared
 
     def _why(self) -> Iterator[str]:
@@ -97,28 +97,53 @@ class FrontPage:
             return " They were counted on different cases, so the comparison is rough."
         return " Chance could explain that gap." * (extra < CHANCE * lead.value.standard_error_in_use)
 
-    def _compared(self) -> Iterator[str]:
-        conclusions, lead, show, words = self._all, self._lead, self._show, self._words
-        pairs = [
-            pair for pair in zip(conclusions.analyses, conclusions.differences, strict=True) if pair[0] is not lead
-        ]
-        rivals = [(each, difference.extra_cost) for each, difference in pairs if each.scenario is lead.scenario]
-        if conclusions.lead_is_best:
-            ranked = (
-                (each, cost) for each, cost in rivals if cost is not None and type(each.source) is type(lead.source)
-            )
-            runner_up, extra = min(ranked, key=lambda pair: pair[1])
+    def _against_current(self) -> Iterator[str]:
+        """What a manager would gain by changing today's practice."""
+        if not (saving := self._lead.evidence.saving_on_current):
+            return
+        amount = self._show.money(abs(saving.amount))
+        if not saving.is_realised:
+            effect = f"is forecast to save {amount}" if saving.amount else "is forecast to save nothing"
+        elif not saving.amount:
+            effect = "would have saved nothing on the known outcomes"
+        else:
+            effect = f"would have {'lost' if saving.is_loss else 'saved'} {amount} on the known outcomes"
+            if not saving.has_enough_outcomes:
+                effect += ", which are too few to be sure"
+            elif not saving.is_beyond_chance:
+                effect += ", though chance could explain that"
+        yield f"Against {self._against(saving)}, this rule {effect}."
+
+    @property
+    def _others(self) -> list[tuple[Analysis, Difference]]:
+        pairs = zip(self._all.analyses, self._all.differences, strict=True)
+        return [pair for pair in pairs if pair[0] is not self._lead]
+
+    def _models(self) -> Iterator[str]:
+        lead, show, words = self._lead, self._show, self._words
+        models = {each: difference.extra_cost for each, difference in self._others if each.scenario is lead.scenario}
+        rivals = [each for each in models if type(each.source) is type(lead.source)]
+        counted = len(models) - len(rivals)
+        ours, compared = quoted(lead.model or ""), f"{len(rivals) + 1} models{' with probabilities' * bool(counted)}"
+        if self._all.lead_is_best:
+            runner_up = min(rivals, key=lambda each: models[each] or 0)
+            extra = models[runner_up] or 0
             basis = f" {words.a_case}" if self._is_counts else " on the known outcomes"
             margin = f"{show.money(extra)} better{basis} than" if extra else "as well as"
             yield (
-                f"Of the {len(rivals) + 1} models, this page follows the best, {quoted(lead.model or '')}: "
+                f"Of the {compared}, this page follows the best, {ours}: "
                 f"it did {margin} {quoted(runner_up.model or '')}.{self._caveat(runner_up, extra)}"
             )
-        elif rivals:
-            yield (
-                f"This page follows {quoted(lead.model or '')}. The {len(rivals) + 1} models "
-                "cannot be ranked without outcomes that they share."
-            )
+        elif models:
+            yield f"This page follows {ours}."
+            if rivals:
+                reason = next(filter(None, map(words.unfair, [lead, *rivals])), "no outcomes are known")
+                yield f"The {compared} cannot be ranked: {reason}."
+        if counted:
+            yield "Models known only by their counts are not ranked against it."
+
+    def _scenarios(self) -> Iterator[str]:
+        lead, words, pairs = self._lead, self._words, self._others
         if (scenarios := len(words.study.scenarios)) > 1:
             changed = [
                 len(each.changed) for other, each in pairs if each.changed is not None and other.source is lead.source
@@ -158,11 +183,11 @@ class FrontPage:
         if decisions := lead.decisions:
             each = f"{show.money(abs(decisions.total) / len(decisions))} {words.a_case}"
             yield Figure(f"Expected {_kind(decisions.total)}", show.money(abs(decisions.total)), each)
-            if decisions.realised is not None and self._verdict not in UNFAIR_SAMPLE:
+            if (realised := lead.fair_realised) is not None:
                 known = f"on the {show.count(decisions.known)} known outcomes"
                 if decisions.known < len(decisions) and lead.evidence.forecast:
                     known += f", where the forecast was {words.cost_or_gain(lead.evidence.forecast.expected)}"
-                yield Figure(f"Real {_kind(decisions.realised)}", show.money(abs(decisions.realised)), known)
+                yield Figure(f"Real {_kind(realised)}", show.money(abs(realised)), known)
             else:
                 yield Figure("Give or take", show.money(CHANCE * decisions.sd), "by chance, 19 times in 20")
         elif lead.value and lead.confusion:

@@ -32,8 +32,7 @@ def remarks(conclusions: Conclusions, words: Wording) -> list[Finding]:
     if periods := conclusions.uncompared_periods:
         message = f"There is no comparison with {joined(periods[-6:])}: another currency, or no matching analysis."
         found.append(Finding("period_not_compared", "note", message))
-    is_compared = any(each.kind == "current" for each in conclusions.lead.evidence.alternatives)
-    if words.study.settings.current_cut_off is not None and not is_compared:
+    if words.study.settings.current_cut_off is not None and not conclusions.lead.evidence.saving_on_current:
         message = "The current cut-off is not compared: that needs scored cases, two actions, and room for its cases."
         found.append(Finding("cut_off_not_compared", "note", message))
     unique, seen = [], dict[str, int]()

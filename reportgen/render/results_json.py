@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from reportgen.model.analysis import Analysis, Conclusions, Difference, Part, Rule
-from reportgen.model.evidence import Bridge, Evidence
+from reportgen.model.evidence import Bridge, Evidence, Saving
 from reportgen.model.finding import Finding
 from reportgen.model.study import Study, TableReading
 from reportgen.model.version import RESULTS_FORMAT
@@ -64,6 +64,7 @@ def _analysis(analysis: Analysis, difference: Difference, study: Study) -> Json:
         "costs": analysis.matrix and analysis.matrix._asdict(),
         "rule": analysis.kind,
         **_exact(analysis.threshold),
+        "acts_below": analysis.acts_below,
         "bands": _bands(analysis.rule, names),
         "cases": decisions and len(decisions),
         "positive": decisions.per_action[0] if decisions and len(names) == 2 else None,
@@ -71,6 +72,7 @@ def _analysis(analysis: Analysis, difference: Difference, study: Study) -> Json:
         "expected_cost": decisions and decisions.total,
         "expected_cost_sd": decisions and decisions.sd,
         "realised_cost": decisions and decisions.realised,
+        "unfair_outcomes": analysis.unfair,
         "confusion": analysis.confusion and analysis.confusion._asdict(),
         "ev_per_case": value and value.per_case,
         "ev_total": value and value.total,
@@ -109,13 +111,18 @@ def _evidence(evidence: Evidence, names: Sequence[str]) -> Json:
     def named(alternative: Json) -> Json:
         return alternative | {"action": None if alternative["action"] is None else names[alternative["action"]]}
 
-    saving, hindsight = evidence.saving, evidence.hindsight
+    def saved(saving: Saving | None) -> Json | None:
+        return asdict(saving) | {"against": named(asdict(saving.against))} if saving else None
+
+    hindsight = evidence.hindsight
     return {
-        "saving": saving and asdict(saving) | {"against": named(asdict(saving.against))},
+        "saving": saved(evidence.saving),
+        "saving_on_current": saved(evidence.saving_on_current),
         "alternatives": [named(asdict(each)) for each in evidence.alternatives],
         "forecast": evidence.forecast and asdict(evidence.forecast),
         "calibration": evidence.calibration and asdict(evidence.calibration),
-        "hindsight": hindsight and {"best_cut_off": hindsight.best_cut_off, "best_cost": hindsight.best_cost},
+        "hindsight": hindsight
+        and {key: getattr(hindsight, key) for key in ("best_cut_off", "acts_below", "best_cost")},
         "leeways": [asdict(each) for each in evidence.leeways],
     }
 

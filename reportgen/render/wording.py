@@ -10,6 +10,12 @@ from reportgen.render.formats import Number, Show, places_to_separate, short_nam
 
 _SHOWN_BANDS = 5
 _NAME_LENGTH = 44
+_UNFAIR = {
+    "other_population": (
+        "the outcomes are not known to come from the population that the probabilities were corrected for"
+    ),
+    "one_sided": "the known outcomes are all alike, and the other cases have none",
+}
 
 
 def quoted(name: str) -> str:
@@ -82,7 +88,7 @@ class Wording:
 
     def _edge_places(self, analysis: Analysis, rule: Rule, threshold: Fraction) -> int:
         """Remembered, because it takes a pass over every case."""
-        key = analysis, threshold, rule.kind == "at_or_below"
+        key = analysis, threshold, rule.acts_below
         if key not in self._places:
             p = None if analysis.decisions is None else analysis.decisions.p
             self._places[key] = places_to_separate(threshold, p, key[2])
@@ -91,12 +97,19 @@ class Wording:
     def edge(self, analysis: Analysis, rule: Rule, threshold: Fraction) -> str:
         return self.show.percent(threshold, self._edge_places(analysis, rule, threshold))
 
+    def cut_off(self, share: Number, acts_below: bool, places: int = 6) -> str:
+        return self.show.percent(share, places) + " or less" * acts_below
+
+    def unfair(self, analysis: Analysis) -> str:
+        """Why the known outcomes judge nothing, as a clause."""
+        return _UNFAIR[analysis.unfair] if analysis.unfair else ""
+
     def condition(self, analysis: Analysis, rule: Rule | None) -> str:
         """A rule in a few words, for tables."""
         if not rule:
             return "by its own costs"
         if rule.threshold is not None:
-            return f"{self.edge(analysis, rule, rule.threshold)} or {'more' if rule.kind == 'at_or_above' else 'less'}"
+            return f"{self.edge(analysis, rule, rule.threshold)} or {'less' if rule.acts_below else 'more'}"
         if rule.kind != "bands":
             return rule.kind
         return (
@@ -147,7 +160,7 @@ class Wording:
             )
         if rule.threshold is not None:
             whom = f"{self.a_case} when its {self.probability} is {self.condition(analysis, rule)}"
-            side = "Below" if rule.kind == "at_or_above" else "Above"
+            side = "Above" if rule.acts_below else "Below"
             return f"{sentence(self.do(names[0], whom))}. {side} that, {self.doing(names[1])} is the better choice."
         if rule.dominant is not None:
             return f"At these costs nothing beats {self.doing(names[rule.dominant])}, whatever the {self.probability}."
@@ -160,7 +173,6 @@ class Wording:
     def alternative(self, analysis: Analysis, alternative: Alternative) -> str:
         names, limit = analysis.scenario.action_names, analysis.decisions and analysis.decisions.limit
         places = self.show.count(limit.places) if limit else ""
-        side = " or less" * bool(analysis.rule and analysis.rule.kind == "at_or_below")
         match alternative.kind:
             case "same_for_all":
                 name = names[alternative.action or 0]
@@ -172,14 +184,12 @@ class Wording:
             case "random":
                 return f"picking {places} {self.cases} at random"
             case "highest":
-                return (
-                    f"picking the {places} "
-                    f"{'least likely' if analysis.rule and analysis.rule.kind == 'at_or_below' else 'likeliest'} "
-                    f"{self.cases}"
-                )
+                return f"picking the {places} {'least likely' if analysis.acts_below else 'likeliest'} {self.cases}"
             case "half":
-                return f"a cut-off of {self.show.percent(0.5)}{side}"
-        return f"the current cut-off of {self.show.percent(self.study.settings.current_cut_off or 0, 12)}{side}"
+                return f"a cut-off of {self.cut_off(0.5, analysis.acts_below)}"
+        return (
+            f"the current cut-off of {self.cut_off(self.study.settings.current_cut_off or 0, analysis.acts_below, 12)}"
+        )
 
     def action(self, analysis: Analysis) -> str:
         """What to do, and to how many."""

@@ -84,12 +84,13 @@ def _figures(before: Analysis, after: Analysis, wording: Wording) -> Iterator[Fi
             change = show.signed(are - were, 0) if are != were else ""
             yield Figure(f"{sentence(wording.cases)}: {name}", show.count(were), show.count(are), change)
         yield _money("Expected {}", old.total, new.total, show)
-        if old.realised is not None and new.realised is not None:
+        if before.fair_realised is not None and after.fair_realised is not None:
             whose = f" of the {show.count(new.known)} known" if new.known < len(new) else ""
-            yield _money("Real {}" + whose, old.realised, new.realised, show)
-    elif before.value and after.value:
-        yield _money("Total {}", -before.value.total, -after.value.total, show)
-        yield _money("Average {}", -before.value.per_case, -after.value.per_case, show)
+            yield _money("Real {}" + whose, before.fair_realised, after.fair_realised, show)
+    elif before.value and after.value and after.confusion:
+        cases = sum(after.confusion)
+        yield _money("Total {}", -before.value.in_use * cases, -after.value.in_use * cases, show)
+        yield _money("Average {}", -before.value.in_use, -after.value.in_use, show)
 
 
 def _money(name: str, old_cost: Number, new_cost: Number, show: Show) -> Figure:

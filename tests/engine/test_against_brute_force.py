@@ -33,6 +33,12 @@ def exact_costs(costs, p, rates=None):
     return table
 
 
+def sides(costs, p):
+    """For each case, 1 if acting starts to pay as p rises, −1 if it stops, and 0 if neither."""
+    never, surely = (exact_costs(costs, [end] * len(p)) for end in (0, 1))
+    return [(high[0] <= high[1]) - (low[0] <= low[1]) for low, high in zip(never, surely, strict=True)]
+
+
 @given(problems(), RATES)
 def test_two_actions(problem, rates):
     table = exact_costs(*problem, rates)
@@ -81,10 +87,30 @@ def test_realised_cost_and_hindsight(problem, data):
     assert result.decisions.realised == pytest.approx(
         float(sum(real[k][result.decisions.chosen[k]] for k in known)), rel=1e-12
     )
-    sign = -1 if result.kind == "at_or_below" else 1
-    sweep = [sum(real[k][sign * p[k] < cut_off] for k in known) for cut_off in [2, *(sign * each for each in p)]]
+    sweep = [
+        sum(real[k][sign * p[k] < cut_off] for k in known)
+        for sign in set(sides(costs, p)) - {0} or {1}
+        for cut_off in [2, *(sign * each for each in p)]
+    ]
     assert result.evidence.hindsight.best_cost == pytest.approx(float(min(sweep)), abs=1e-5)
-    assert all(each.forecast_saving >= 0 for each in result.evidence.alternatives)
+
+
+@given(problems())
+def test_each_alternative_costs_what_its_own_decisions_cost(problem):
+    costs, p = problem
+    table, sign = exact_costs(costs, p), -1 if sum(sides(costs, p)) < 0 else 1
+    decided = {
+        ("same_for_all", 0): [0] * len(p),
+        ("same_for_all", 1): [1] * len(p),
+        ("half", None): [sign * each < sign * 0.5 for each in p],
+        ("current", None): [sign * each < sign * 0.3 for each in p],
+    }
+    wanted = {
+        key: float(sum(row[action] - min(row) for row, action in zip(table, chosen, strict=True)))
+        for key, chosen in decided.items()
+    }
+    alternatives = analysis(costs, p, current_cut_off=F(3, 10)).evidence.alternatives
+    assert {(each.kind, each.action): each.forecast_saving for each in alternatives} == pytest.approx(wanted, abs=1e-3)
 
 
 @given(problems(by_case=False, most=8), st.none() | st.integers(1, 4), st.integers(0, 3))

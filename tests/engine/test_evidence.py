@@ -110,6 +110,62 @@ def test_after_a_shift_outcomes_count_only_if_they_are_from_the_population(decla
     assert (evidence.forecast.verdict, evidence.saving.is_realised) == (verdict, declared)
 
 
+SHIFT = {"training_base_rate": F(1, 2), "population_base_rate": F(1, 10)}
+
+
+@pytest.mark.parametrize("evidence", [True, False])
+@pytest.mark.parametrize(
+    ("outcomes", "given_settings", "reason"),
+    [([0, 1] * 30, SHIFT, "other_population"), ([0] * 30 + [-1] * 30, {}, "one_sided")],
+)
+def test_unfair_outcomes_rank_no_model(evidence, outcomes, given_settings, reason):
+    plain = study((0, 1, 4, 0), [0.9] * 60, outcomes, **given_settings)
+    (first,) = plain.cases.models
+    models = (first, *(replace(first, name=str(p), p=np.full(60, p)) for p in (0.01, 0.02)))
+    conclusions = conclude(replace(plain, cases=replace(plain.cases, models=models)), evidence=evidence)
+    lead = conclusions.lead
+    assert (lead.model, conclusions.lead_is_best, lead.unfair, lead.fair_realised) == ("Model", False, reason, None)
+    assert [each.extra_cost for each in conclusions.differences] == [None] * 3
+
+
+def test_unfair_outcomes_are_never_enough():
+    assert not analysis((0, 1, 4, 0), [0.1, 0.3, 0.6], [0, 1, 1], **SHIFT).evidence.saving.has_enough_outcomes
+
+
+@pytest.mark.parametrize("form", ["one matrix", "by case", "by segment"])
+@pytest.mark.parametrize("limit", [{}, {"capacity": Capacity(F(3))}])
+def test_a_reversed_rule_has_the_same_evidence_however_its_costs_are_given(form, limit):
+    costs = ([880] * 4 if form == "by case" else 880, -120, 0, 0)
+    given_study = study(costs, [0.05, 0.1, 0.4, 0.9], [0, 0, 1, 1], **limit)
+    if form == "by segment":
+        scenario = Scenario("Base", given_study.scenarios[0].matrices * 2, np.array([0, 1, 0, 1]))
+        given_study = replace(given_study, scenarios=(scenario,))
+    result = conclude(given_study).lead
+    best, others = result.evidence.hindsight, {each.kind: each.realised for each in result.evidence.alternatives}
+    assert (result.acts_below, best.acts_below, best.best_cut_off, best.best_cost) == (True, True, 0.1, -240)
+    assert others["half"] == others.get("highest", 640) == 640
+    if form != "one matrix":
+        spread = result.spread
+        assert (spread.quantiles, spread.acting_below, spread.without_threshold) == ((0.12,) * 5, 4, 0)
+        assert (spread.single_cut_off, spread.single_cut_off_cost) == (0.1, pytest.approx(-90))
+
+
+def test_where_rules_run_both_ways_the_best_single_cut_off_takes_the_cheaper_way():
+    result = analysis(([880, 0, 0], [-120, 1, 1], [0, 4, 4], 0), [0.05, 0.1, 0.15])
+    spread = result.spread
+    assert (result.acts_below, spread.single_cut_off_acts_below, spread.single_cut_off) == (False, True, 0.05)
+    assert spread.single_cut_off_cost == pytest.approx(-70 + 0.4 + 0.6)
+
+
+def test_the_best_single_cut_off_is_on_the_scale_of_the_thresholds():
+    assert analysis((0, 1, [4, 4], 0), [0.2, 0.8], **SHIFT).spread.single_cut_off == pytest.approx(4 / 13)
+
+
+def test_a_claim_from_a_cut_off_of_one_half_follows_a_reversed_rule():
+    (claim,) = conclude(study((880, -120, 0, 0), [0.05, 0.4, 0.7, 0.95], claimed_expected_cost=F(210))).claims
+    assert claim.cause == "half_cut_off"
+
+
 def test_under_a_capacity_only_feasible_rules_are_compared():
     result = analysis((1, 1, [10, 1000, 10, 10], 0), [0.9, 0.2, 0.8, 0.7], capacity=Capacity(F(1)))
     forecasts = {each.kind: each.forecast for each in result.evidence.alternatives}
@@ -209,10 +265,16 @@ def test_the_bridge_takes_volume_then_mix_then_costs():
 
 
 @given(*[st.lists(st.floats(0, 1), min_size=1, max_size=9)] * 2, st.integers(1, 99))
-def test_the_bridge_sums_exactly(old, new, cost):
-    before = past((0, 40, 160, 0), old)
-    bridge = conclude(study((3, cost, 160, 0), new), "2027-02", [before]).bridge
-    assert bridge.start + bridge.volume + bridge.mix + bridge.costs == bridge.end
+def test_the_bridges_steps_are_those_of_separate_runs(old, new, cost):
+    def total(tp, fp, scores):
+        return sum(min(p * tp + (1 - p) * fp, p * 160) for p in scores)
+
+    start, on_old_costs, end = total(0, 40, old), total(0, 40, new), total(3, cost, new)
+    at_new_volume = start / len(old) * len(new)
+    bridge = conclude(study((3, cost, 160, 0), new), "2027-02", [past((0, 40, 160, 0), old)]).bridge
+    assert [
+        float(each) for each in (bridge.start, bridge.volume, bridge.mix, bridge.costs, bridge.end)
+    ] == pytest.approx([start, at_new_volume - start, on_old_costs - at_new_volume, end - on_old_costs, end], abs=1e-9)
 
 
 @given(st.lists(st.integers(0, 3), min_size=1, max_size=30))

@@ -100,6 +100,56 @@ def test_outcomes_of_one_class_alone_give_no_verdict_and_name_the_setting(filled
     assert len({json.dumps(json.loads(each.files["results.json"])["analyses"]) for each in (mended, whole)}) == 1
 
 
+TWO_MODELS = [[*MANY[0], "Challenger probability"], *([name, p / 5, outcome, p] for name, p, outcome in MANY[1:])]
+SHIFT = {"Training_base_rate": 0.5, "Population_base_rate": 0.1}
+
+
+def text_of(**sheets):
+    return html_text(built(workbook(**sheets), ["html"]))
+
+
+def test_outcomes_from_another_population_are_left_out_of_the_comparison():
+    outcome = built(workbook(Costs=costs(), Cases=TWO_MODELS, Settings=settings(**SHIFT)), ["html", "xlsx"])
+    text = html_text(outcome)
+    assert "The 2 models cannot be ranked: the outcomes are not known to come from the population" in text
+    assert "Decided otherwise Forecast cost Probability 20% or more 0 – 778.06 Challenger" in text
+    assert "Real costs are left out: the outcomes are not known" in text
+    assert "This is not what the rule is worth in use" in text
+    assert "population" in summary(outcome.files["results.xlsx"])["Outcomes do not test the rule"]
+
+
+def test_page_one_counts_only_the_models_that_were_compared():
+    text = text_of(Costs=costs(), Cases=TWO_MODELS, Counts=counts())
+    assert "Of the 2 models with probabilities, this page follows the best, “Challenger probability”" in text
+    text = text_of(Costs=costs(), Cases=MANY, Counts=counts())
+    assert "follows “Probability”. Models known only by their counts are not ranked against it." in text
+    unknown = [[name, first, second] for name, first, _, second in TWO_MODELS]
+    assert "The 2 models cannot be ranked: no outcomes are known." in text_of(Costs=costs(), Cases=unknown)
+
+
+def test_cut_offs_say_that_they_act_below_when_segments_do():
+    segments = [["Segment", "TP cost", "FP cost", "FN cost", "TN cost"], *([name, 880, -120, 0, 0] for name in "AB")]
+    cases = [[*MANY[0], "Segment"], *([*row, "AB"[k % 2]] for k, row in enumerate(MANY[1:]))]
+    text = text_of(Costs=segments, Cases=cases)
+    assert "the best cut-off was 15.4639% or less, with a gain of 9,120" in text
+    assert "A cut-off of 50% or less 24,215" in text
+    assert "The best single cut-off, 11.3402% or less, is forecast to cost 0 more" in text
+
+
+@pytest.mark.parametrize(
+    ("cases", "cut_off", "said"),
+    [
+        (CASES, 0.4, "40%, this rule would have saved 160 on the known outcomes, which are too few to be sure."),
+        ([CASES[0], ["A", 0.25, 0]], 0.4, "40%, this rule would have lost 40 on the known outcomes"),
+        (CASES, 0.2, "20%, this rule would have saved nothing"),
+        ([row[:2] for row in CASES], 0.4, "40%, this rule is forecast to save 10."),
+    ],
+)
+def test_page_one_gives_the_saving_against_the_current_cut_off(cases, cut_off, said):
+    text = text_of(Costs=costs(), Cases=cases, Settings=settings(Current_cut_off=cut_off))
+    assert f"Against the current cut-off of {said}" in text.partition("How sure is this?")[0]
+
+
 def test_too_few_outcomes_give_no_verdict():
     assert "There is no verdict on the model yet" in html_text(built(workbook(Costs=costs(), Cases=CASES), ["html"]))
 

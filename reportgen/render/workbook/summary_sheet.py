@@ -14,6 +14,7 @@ from reportgen.render.workbook.rules_sheet import RulesSheet
 
 _COUNTS = [f"{sentence(name)}s" for name in OUTCOME_NAMES]
 _AS_REPORTED = "As reported (values)"
+_UNFAIR = "Outcomes do not test the rule"
 Figures = dict[str, tuple[Plain | Formula, Any]]
 
 
@@ -41,7 +42,7 @@ class SummarySheet:
 
         actions = dict.fromkeys(name for each in analyses if each.decisions for name in each.scenario.action_names)
         order = ["Scenario", "Model", "Follows the Costs sheet", "Rule", "Threshold", "Cases"]
-        order += [*(f"Cases: {name}" for name in actions), "Expected cost", "Realised cost", *_COUNTS]
+        order += [*(f"Cases: {name}" for name in actions), "Expected cost", "Realised cost", _UNFAIR, *_COUNTS]
         order += ["Total value", "Expected value per case", "The same, by rates", "At the population base rate"]
         # The labels in use settle the rows, which the formulas then refer to.
         self._labels = order
@@ -90,6 +91,8 @@ class SummarySheet:
             figures["Expected cost"] = live(ranges and f"SUM({ranges.cost})", decisions.total), styles.money
             if decisions.realised is not None:
                 figures["Realised cost"] = live(ranges and f"SUM({ranges.realised})", decisions.realised), styles.money
+            if analysis.unfair:
+                figures[_UNFAIR] = sentence(self._words.unfair(analysis)), styles.wrapped
         for index, count in enumerate(analysis.confusion or ()):
             tally = ranges and (
                 f"SUMPRODUCT(({ranges.decision}={cells.names[index // 2]})"

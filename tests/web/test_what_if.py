@@ -1,0 +1,27 @@
+from workbooks import CASES, costs, counts, settings, workbook
+
+from reportgen.engine.analyse import conclude
+from reportgen.reader.read import read
+from reportgen.web.what_if import try_out
+
+
+def tried(typed, **sheets):
+    study = read(workbook(**sheets))
+    return try_out(study, conclude(study, evidence=False), typed)
+
+
+def figures(typed, **sheets):
+    return {each.name: (each.before, each.after) for each in tried(typed, **sheets).effects[0].figures}
+
+
+def test_a_real_cost_is_shown_only_on_outcomes_that_the_memo_accepts():
+    rates = {"Training_base_rate": 0.5, "Population_base_rate": 0.1}
+    assert "Real cost" not in figures({}, Costs=costs(), Cases=CASES, Settings=settings(**rates))
+    declared = settings(**rates, Outcomes_from_population="yes")
+    assert figures({}, Costs=costs(), Cases=CASES, Settings=declared)["Real cost"] == ("320", "320")
+
+
+def test_counts_are_valued_at_the_populations_base_rate_as_in_the_memo():
+    given = settings(Population_base_rate=0.02)
+    shown = figures({"0.0.2": "260"}, Costs=costs(), Counts=counts(35, 15, 15, 35), Settings=given)
+    assert (shown["Total cost"], shown["Average cost"]) == (("1,272", "1,332"), ("12.72", "13.32"))
