@@ -6,21 +6,20 @@ from reportgen.model.column import Kind
 from reportgen.model.finding import Finding, Question, Severity
 from reportgen.model.place import Place
 from reportgen.model.settings import SPECS, setting_line
+from reportgen.model.text import clip, joined
 
 SHOWN_PLACES = 8
-_LONGEST_QUOTE = 60
 
 
 def quote(text: str) -> str:
-    text = " ".join(text.split())
-    return f'"{text}"' if len(text) <= _LONGEST_QUOTE else f'"{text[: _LONGEST_QUOTE - 1]}…"'
+    return f'"{clip(text)}"'
 
 
 def listing(parts: Sequence[object], conjunction: str = "and") -> str:
     shown = [str(part) for part in parts[:SHOWN_PLACES]]
     if len(parts) > SHOWN_PLACES:
         shown.append(f"{len(parts) - SHOWN_PLACES:,} more")
-    return f"{', '.join(shown[:-1])} {conjunction} {shown[-1]}" if len(shown) > 1 else "".join(shown)
+    return joined(shown, conjunction)
 
 
 def unusable(kind: int, text: str, wanted: str) -> tuple[str, str, str]:

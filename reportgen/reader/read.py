@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from reportgen.model.finding import Refused
+from reportgen.model.finding import Refused, by_severity
 from reportgen.model.settings import SettingValue
 from reportgen.model.study import Cases, Ints, Scenario, Scores, Study
 from reportgen.reader.cases import outcomes
@@ -55,8 +55,7 @@ def _read_sheets(sheets: list[Sheet], given: Mapping[str, SettingValue]) -> Stud
     if not problems.errors:
         check_combinations(study, problems)
         note_unread(study, context)
-    findings = sorted(problems.findings, key=lambda finding: ("error", "warning", "note").index(finding.severity))
-    return replace(study, tables=tuple(context.tables), findings=tuple(findings))
+    return replace(study, tables=tuple(context.tables), findings=tuple(by_severity(problems.findings)))
 
 
 def _read_tables(table: CaseTable | None, context: Context) -> Study:

@@ -21,7 +21,8 @@ _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[
 _SYMBOLS = {"%": " pct ", "#": " nr ", "↓": " row ", "→": " column ", "✓": " yes ", "✔": " yes ", "✗": " no "}
 _CODE_FOR_ONE = re.compile(r"(?i)\b(?:1|y|yes)\s*=|=\s*1\b")
 _CODE_FOR_ZERO = re.compile(r"(?i)\b(?:0|n|no)\s*=[^,;/)=]*?(?=[,;/)]|$|\b1\s*=)|[^,;/(=]*=\s*0\b")
-_PRESENCE = re.compile(r"(?i)(?<=\w) (ab|pre)sent\b")  # "Disease absent"
+_ABSENCE = re.compile(r"(?i)(?<=\w)(?: absent\b| ruled out\b|[- ]free\W*$)")  # "Disease absent", "Defect-free"
+_PRESENCE = re.compile(r"(?i)(?<=\w) present\b")
 _NO_UNIT = re.compile(r"\s\([-−]\)$")  # "Probability (-)", unlike "Predicted (-)"
 _LEGEND = re.compile(
     r"(?i)\d+[.,]\d+|\b[01]\s*(?:[-–/]|\.\.|to|or)\s*[01]0*(?:\.0)?\b|\s\([a-z]\)|\bor not\b|"
@@ -50,7 +51,7 @@ def normalise(text: str) -> str:
 @lru_cache(maxsize=20_000)
 def without_legend(text: str) -> str:
     """The no of `(Yes/No)` and the 0 of `(0-100)` or `v2.0` deny nothing. `(1 = repaid, 0 = not)` says repaid."""
-    text = _PRESENCE.sub(lambda found: " not" if found[1].lower() == "ab" else "", text[:_LONGEST_LABEL])
+    text = _ABSENCE.sub(" not", _PRESENCE.sub("", text[:_LONGEST_LABEL]))
     if _NO_UNIT.search(text) and _pattern(_phrases(_DATA["words"]["probability"])).search(normalise(text)):
         text = _NO_UNIT.sub("", text)
     if _CODE_FOR_ONE.search(text):

@@ -55,6 +55,19 @@ def test_thousands_are_seen_wherever_the_unit_stands(layout, unit):
     assert matrices(accepted({"Costs": layout(unit)})) == [tuple(1000 * cost for cost in MATRIX)]
 
 
+@pytest.mark.parametrize(
+    ("rows", "factor"),
+    [
+        ([*COSTS, [], ["All amounts are shown in thousands of pounds sterling, excluding VAT"]], 1000),
+        ([["Figures in $m"], [], ["Owner", "Finance"], ["Year", 2027], [], *COSTS], 10**6),
+        ([*COSTS, [], ["These costs were measured in a trial with many thousands of our customers"]], 1),
+        ([["Sales in $m"], [], ["North", 5], ["South", 7], [], *COSTS], 1),
+    ],
+)
+def test_a_sentence_further_off_scales_the_amounts_only_if_it_is_about_them(rows, factor):
+    assert matrices(accepted({"Costs": rows})) == [tuple(factor * cost for cost in MATRIX)]
+
+
 def test_a_unit_for_many_cases_is_refused():
     assert [each.code for each in errors({"Costs": with_column("Unit", "£", "£ per 1,000", "£", "£")})] == [
         "not_per_case"

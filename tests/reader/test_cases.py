@@ -301,3 +301,29 @@ def test_non_compliance_is_the_event_where_it_has_the_probability():
     rows = table({"ID": IDS, "Probability non-compliant": P, "Result": spelled("Non-compliant", "Compliant")})
     study = accepted({"Costs": costs, "Data": rows})
     assert (matrices(study), scores(study)) == ([(9, 3, 32, 0)], [P, Y])
+
+
+def inspections(event, other):
+    return [["Cost", other, event], ["Inspect", 2, 1], ["Do not inspect", 0, 9]]
+
+
+@pytest.mark.parametrize(
+    ("event", "other", "score", "outcome", "cells"),
+    [
+        ("Insolvent", "Solvent", "Probability of insolvency", "Insolvency", YES_NO),
+        ("Inactive", "Active", "Probability inactive", "Still active", spelled("No", "Yes")),
+        ("Defective", "Good", "P(defect)", "Defect-free", spelled("No", "Yes")),
+        ("Fraud", "Genuine", "Fraud score", "Fraud ruled out", spelled("No", "Yes")),
+        ("Slips", "Does not slip", "Risk", "Slipped", YES_NO),
+        ("Unsafe", "Safe", "Risk", "Found unsafe", YES_NO),
+    ],
+)
+def test_the_event_and_its_outcomes_keep_their_direction(event, other, score, outcome, cells):
+    study = accepted({"Costs": inspections(event, other), "Data": table({"ID": IDS, score: P, outcome: cells})})
+    assert (matrices(study), scores(study)) == ([(1, 2, 9, 0)], [P, Y])
+
+
+@pytest.mark.parametrize("states", [("Unstable", "Stable"), ("Not compliant", "Compliant")])
+def test_a_bare_risk_is_not_taken_for_that_of_the_cheaper_state(states):
+    (error,) = errors({"Costs": inspections(*states), "Data": table({"ID": IDS, "Risk": P})})
+    assert error.question.setting == "event"

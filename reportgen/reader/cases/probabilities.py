@@ -20,8 +20,8 @@ from reportgen.reader.tables.sides import (
     by_known_event,
     by_name,
     by_negation,
+    denies,
     first_of,
-    is_event_in_itself,
     pick,
 )
 from reportgen.reader.vocabulary import normalise, without_legend
@@ -207,7 +207,7 @@ class ProbabilityReader:
         missed = words.sides(words.without(self.miss_label, "negation", "no"))
         if any(side < 0 < missed.get(topic, 0) for topic, side in sides.items()):
             return None
-        is_doubtful = (words.is_negated(heading) and not is_event_in_itself(heading)) or relation < 0
+        is_doubtful = denies(heading, words) or relation < 0
         return None if is_doubtful and relation <= 0 and sum(sides.values()) <= 0 else "event"
 
     def _ends_in_no(self, heading: str) -> bool:

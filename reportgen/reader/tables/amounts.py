@@ -114,12 +114,13 @@ def lay_out(series: Series, costs: dict[Entry, Fraction], sides: Sides, context:
         message = f"The table at {place} lacks some outcomes for {quote(series.name or series.entries[0].label)}."
         context.problems.error("missing_cost", place, message, "Give every action with and without the event.")
         return None
-    if (event := sides.event_of(states, place)) is None:
+    own = [(entry.slot, cost) for entry, cost in costs.items() if isinstance(entry.slot, Pair)]
+    costlier = pick(states, lambda state: float(sum(cost for pair, cost in own if pair.state == state)))
+    if (event := sides.event_of(states, costlier, place)) is None:
         return None
     states = [states[event], states[1 - event]]
 
     def gain(action: str) -> float:
-        own = [(entry.slot, cost) for entry, cost in costs.items() if isinstance(entry.slot, Pair)]
         return float(sum(cost * (-1 if pair.state == states[0] else 1) for pair, cost in own if pair.action == action))
 
     if len(actions) == 2:

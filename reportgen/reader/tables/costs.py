@@ -12,7 +12,7 @@ from reportgen.reader.limits import MAX_ACTIONS, require_within
 from reportgen.reader.problems import listing, quote
 from reportgen.reader.tables.amounts import Layout, Numbers, combine, lay_out
 from reportgen.reader.tables.entry import Entry, Pair
-from reportgen.reader.tables.marks import MONEY, are_mixed, currency_in, is_per_many, scale_in
+from reportgen.reader.tables.marks import MONEY, are_mixed, currency_in, is_per_many, scale_in, states_scale
 from reportgen.reader.tables.record import record
 from reportgen.reader.tables.series import Series
 from reportgen.reader.tables.sides import Sides
@@ -54,7 +54,7 @@ class CostReader:
             ):
                 deferred.append(entry)
             elif (value := numbers.read(entry)) is not None:
-                values[entry] = value * (self._own_scale(entry) or scale) * (-1 if mark == "benefit" else 1)
+                values[entry] = value * self._own_scale(entry, scale) * (-1 if mark == "benefit" else 1)
         self._settle_totals(series, values)
         self._check_marks(series, values)
         self._point_out_provisional(series)
@@ -98,20 +98,22 @@ class CostReader:
             message = f"The amounts at {table.place} are headed {quote(many)}, but each must be for one case."
             self._problems.error("not_per_case", table.place, message, "Divide them, and change the heading.")
         short_notes = [note for note in table.notes if len(note.split()) < 9]
-        text = next((each for each in (*texts, *short_notes) if scale_in(each) > 1), "")
+        further = (*table.titles, *table.notes, table.sheet_title)
+        statements = [each for each in further if states_scale(each, self._context.words)]
+        text = next((each for each in (*texts, *short_notes, *statements) if scale_in(each) > 1), "")
         if text:
             message = f"The amounts at {table.place} were multiplied by {scale_in(text):,}, as {quote(text)} says."
             self._problems.add("note", "scaled", table.place, message)
         return scale_in(text)
 
-    def _own_scale(self, entry: Entry) -> int | None:
+    def _own_scale(self, entry: Entry, of_table: int) -> int:
         """A column of units outranks the table's headings."""
         place = entry.cell.place
         if is_per_many(entry.unit):
             message = f"{place} is in {quote(entry.unit)}, but each amount must be for one case."
             self._problems.error("not_per_case", place, message, "Divide it, and change the unit.")
-        if (scale := scale_in(entry.unit)) == 1:
-            return None
+        if (scale := scale_in(entry.unit)) in (1, of_table):
+            return of_table
         self._problems.add(
             "note", "scaled", place, f"{place} was multiplied by {scale:,}, as {quote(entry.unit)} says."
         )

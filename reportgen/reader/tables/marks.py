@@ -74,6 +74,13 @@ def scale_in(text: str) -> int:
     return next((factor for factor, pattern in _SCALES if re.search(pattern, plain)), 1)
 
 
+def states_scale(text: str, words: Vocabulary) -> bool:
+    """`All amounts are in thousands of pounds` does, but `We mail thousands of customers` does not."""
+    before, *after = re.split(r"(?i)\b(?:in|en)\b", text, maxsplit=1)
+    is_of_amounts = words.has(before, "cost", "benefit", "amount", "figures")
+    return bool(after) and is_of_amounts and scale_in(" ".join(after[0].split()[:2])) > 1
+
+
 def is_per_many(text: str) -> bool:
     """`Cost per 1,000 letters`."""
     return bool(_PER_MANY.search(text))

@@ -41,9 +41,9 @@ def by_negation(labels: Two, words: Vocabulary) -> int | None:
     return plain
 
 
-def is_event_in_itself(label: str) -> bool:
-    """Non-compliance is an event in its own right, though it is worded as a denial."""
-    return bool(_NON.search(label))
+def denies(label: str, words: Vocabulary) -> bool:
+    """Non-compliance, like insolvency, is an event in its own right."""
+    return words.is_negated(_NON.sub("", label))
 
 
 def by_known_event(labels: Two, words: Vocabulary) -> int | None:
@@ -70,16 +70,20 @@ class Sides:
         self.event = context.settings.event
         self.actions: tuple[str | None, str | None] = (None, None)
 
-    def event_of(self, states: Two, place: Place) -> int | None:
+    def event_of(self, states: Two, costlier: int | None, place: Place) -> int | None:
         words = self._words
 
         def by_headings(headings: Sequence[str]) -> int | None:
             return pick(states, lambda state: sum(words.relation(heading, state) for heading in headings))
 
         matched, plain = by_headings(self._probability_headings), by_negation(states, words)
+        # A risk is seldom that of the cheaper state, even if the other is worded as its denial: safe or unsafe.
+        is_risk = any(words.has(heading, "risk") for heading in self._probability_headings)
+        if is_risk and matched is None and costlier not in (None, plain):
+            plain = None
         # "Probability of not responding" leaves responding the event; "probability of not repaying" names a default.
-        is_own_event = matched is not None and is_event_in_itself(states[matched])
-        if plain is not None and matched != by_known_event(states, words) and not is_own_event:
+        is_denial = matched is None or denies(states[matched], words)
+        if plain is not None and is_denial and matched != by_known_event(states, words):
             matched = plain
         # The words in which several models' headings differ name the models, and not the event.
         subjects = [set(words.subject(heading)) for heading in self._probability_headings]
