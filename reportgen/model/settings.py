@@ -125,7 +125,7 @@ class Settings:
     )
 
     capacity: Capacity | None = _setting(
-        "Capacity", "capacity", "The most cases that can be acted on: a count or a share.", "Kapazität", "Capacité",
+        "Capacity", "capacity", "The most cases to act on: a count, a share or none.", "Kapazität", "Capacité",
         "Capacidad",
     )  # fmt: skip
     training_base_rate: Fraction | None = _setting(

@@ -21,6 +21,7 @@ from reportgen.reader.scenarios import arrange
 from reportgen.reader.setting_sources import from_caller, from_labelled_cells, from_settings_tables
 from reportgen.reader.settings import settle
 from reportgen.reader.sheet import Sheet
+from reportgen.reader.stated_limits import stated_limits
 from reportgen.reader.tables.costs import FN, CostReader
 from reportgen.reader.tables.counts import read_counts
 from reportgen.reader.tables.find import find_tables
@@ -49,6 +50,8 @@ def _read_sheets(sheets: list[Sheet], given: Mapping[str, SettingValue]) -> Stud
     table = find_cases(context)
     # Settings among other cells are looked for only now, when a heading of the cases cannot be taken for one.
     stated += from_labelled_cells(sheets, problems)
+    if table and all(each.key != "capacity" for each in stated):
+        stated += stated_limits(context, len(table.body.rows))
     context.settings = settle(stated, problems)
 
     study = _read_tables(table, context)

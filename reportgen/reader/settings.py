@@ -112,6 +112,8 @@ def parse_setting(spec: Spec, value: SettingValue, decimal_mark: str | None = No
             return "#" + "".join(digit * (6 // len(colour[1])) for digit in colour[1].lower())
         case "locale":
             return _locale(text)
+        case "capacity" if normalise(text) in ("none", "no limit", "unlimited"):
+            return None
     return _number(spec, text, decimal_mark if isinstance(value, str) else "point")
 
 

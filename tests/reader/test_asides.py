@@ -1,7 +1,26 @@
 """What stands beside the costs: units, remarks and limits."""
 
 import pytest
-from reader.readings import CASES, COSTS, FN, FP, IDS, MATRIX, TN, TP, P, accepted, edited, errors, matrices, table
+from reader.readings import (
+    CASES,
+    COSTS,
+    FN,
+    FP,
+    IDS,
+    MATRIX,
+    TN,
+    TP,
+    P,
+    Y,
+    accepted,
+    edited,
+    errors,
+    matrices,
+    spelled,
+    table,
+)
+
+from reportgen.model.finding import Question
 
 
 def with_column(heading, *cells):
@@ -85,28 +104,58 @@ def test_a_cost_marked_as_provisional_is_used_with_a_warning():
     assert [(each.code, each.place.cell) for each in warnings(study)] == [("provisional_cost", "C4")]
 
 
+def with_notes(*rows):
+    return {"Read me": list(rows), "Costs": COSTS, "Cases": CASES}
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        "Max calls per week",
+        "Maximum number of home visits this month",
+        "Máximo de inspecciones al mes",
+        "Höchstzahl Prüfungen",
+    ],
+)
+def test_a_plain_limit_in_everyday_words_is_the_capacity(label):
+    assert accepted(with_notes([label, 2])).settings.capacity.amount == 2
+    assert accepted(with_notes([label, 2]), {"capacity": "none"}).settings.capacity is None
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["Mentoring places available", 2]],
+        [["In 2027 we can only do 2 inspections a quarter."]],
+        [["Max visits", 2], ["Max calls", 2]],
+    ],
+)
+def test_a_likely_limit_is_a_question(rows):
+    assert {each.question for each in errors(with_notes(*rows))} == {Question("capacity", ("2", "none"))}
+    assert not warnings(accepted(with_notes(*rows), {"capacity": "none"}))
+
+
 @pytest.mark.parametrize(
     "row",
     [
-        ["Max calls per week", 25],
-        ["Máximo de inspecciones al mes", 25],
-        ["Höchstzahl Prüfungen", 25],
-        ["Team capacity per day", 25],
-        ["In 2027 we can only do 25 inspections a quarter."],
+        ["Max calls per day", 2],
+        ["Max calls per customer", 2],
+        ["Max call length", 2],
+        ["Max offer", 2],
+        ["Team capacity per day", 2],
+        ["We make up to 2 calls per customer."],
     ],
 )
-def test_a_limit_in_everyday_words_is_pointed_out_until_a_capacity_is_set(row):
-    sheets = {"Read me": [row], "Costs": COSTS, "Cases": CASES}
-    study = accepted(sheets)
+def test_a_limit_on_something_else_is_pointed_out_and_not_applied(row):
+    study = accepted(with_notes(row))
     (warning,) = warnings(study)
     assert (study.settings.capacity, warning.place.cell) == (None, "A1")
-    assert "Capacity | 25" in warning.fix
-    assert not warnings(accepted(sheets, {"capacity": 25}))
+    assert "Capacity | 2" in warning.fix
 
 
 @pytest.mark.parametrize("row", [["Max cost of a call", 25], ["Credit limit", 25], ["Offers are worth up to £25"]])
 def test_other_limits_are_no_capacity(row):
-    assert not warnings(accepted({"Read me": [row], "Costs": COSTS, "Cases": CASES}))
+    assert not warnings(accepted(with_notes(row)))
 
 
 def test_a_bad_cost_and_a_missing_one_are_reported_together():
@@ -129,3 +178,45 @@ def test_several_scenarios_may_name_one_column():
 def test_without_costs_the_cases_money_columns_are_named():
     (error,) = errors({"Cases": table({"ID": IDS, "Probability": P, "Cost to expedite": range(10, 16)})})
     assert '"Cost to expedite"' in error.fix
+
+
+@pytest.mark.parametrize("legend", ["Negative = loss", "Losses are shown in brackets", "Negative values are costs"])
+def test_a_legend_for_the_sign_says_that_the_rest_are_gains(legend):
+    rows = [[legend], [], ["Outcome", "Value"], *([name, -cost] for name, cost in COSTS[1:])]
+    assert matrices(accepted({"Sheet": rows})) == [MATRIX]
+
+
+@pytest.mark.parametrize("headings", [("Qty", "Rate", "Amount"), ("Hours", "Unit cost", "Total cost")])
+def test_priced_items_count_with_their_quantities(headings):
+    rows = [["Outcome", "Item", *headings], [TP, "Test", 3, 120, 360], [None, "Repair", 1, 1400, 1400]]
+    rows += [[FP, "Test", 3, 120, 360], [FN, "Delay", 2, 1500, 3000], [TN, "None", 0, 0, 0]]
+    assert matrices(accepted({"Costing": rows})) == [(1760, 360, 3000, 0)]
+
+
+@pytest.mark.parametrize(("saved", "codes"), [((5, 2, 9, 0), []), ((0, 0, 0, 0), ["formula_not_calculated"])])
+def test_a_total_of_no_items_is_a_real_0_only_if_the_others_were_calculated(saved, codes):
+    def edit(book, _):
+        sheet = book.worksheets()[0]
+        for row, cells in enumerate([["Cost item", TP, FP, FN, TN], ["Staff", 2, 2], ["Parts", 3, None, 9], ["Total"]]):
+            sheet.write_row(row, 0, cells)
+        sheet.write_row(4, 0, [" ", " "])
+        for letter, value in zip("BCDE", saved, strict=True):
+            sheet.write_formula(f"{letter}4", f"=SUM({letter}2:{letter}3)", None, value)
+
+    assert [each.code for each in errors(edited(edit))] == codes
+
+
+@pytest.mark.parametrize(
+    ("sheets", "code"),
+    [
+        ({"Actuals": table({"ID": IDS, "Actual outcome": Y})}, "outcomes_apart"),
+        ({"Cases": table({"ID": IDS, "Probability": P, "Outcome code": spelled("B", "K")})}, "no_outcome_column"),
+        (
+            {"Cases": table({"ID": IDS, "Probability": P, "Seen": ["pending", *spelled("Y", "N")[1:]]})},
+            "no_outcome_column",
+        ),
+    ],
+)
+def test_outcomes_that_are_not_read_are_pointed_out(sheets, code):
+    study = accepted({"Costs": COSTS, "Cases": table({"ID": IDS, "Probability": P})} | sheets)
+    assert [each.code for each in warnings(study)] == [code]

@@ -327,3 +327,24 @@ def test_the_event_and_its_outcomes_keep_their_direction(event, other, score, ou
 def test_a_bare_risk_is_not_taken_for_that_of_the_cheaper_state(states):
     (error,) = errors({"Costs": inspections(*states), "Data": table({"ID": IDS, "Risk": P})})
     assert error.question.setting == "event"
+
+
+def test_what_was_found_is_the_outcome_and_a_tariff_code_is_no_id():
+    codes = ["0114", "0524", "0153", "0990", "0114", "0547"]
+    study = accepted(
+        {
+            "Costs": COSTS,
+            "Data": table({"MRN": IDS, "HS code": codes, "Contraband risk": P, "Contraband found": YES_NO}),
+        }
+    )
+    assert (scores(study), study.cases.ids.heading) == ([P, Y], "MRN")
+
+
+@pytest.mark.parametrize("heading", ["Email confirmed", "Receipt found", "Previous fraud confirmed"])
+def test_something_else_that_was_confirmed_is_not_the_outcome(heading):
+    assert read_cases(table({"ID": IDS, heading: YES_NO, "Fraud probability": P})) == [P, [-1] * 6]
+
+
+def test_what_was_confirmed_after_the_scores_and_follows_them_is_the_outcome():
+    outcomes = [0, 1, 1, 1, 0, 0]
+    assert read_cases(table({"ID": IDS, "Probability": P, "Confirmed abuse": outcomes})) == [P, outcomes]

@@ -320,3 +320,14 @@ def test_outcomes_in_the_businesss_own_clauses_may_run_across():
         ["Milk at 42p", 115, 52, 340, 0],
     ]
     assert matrices(accepted({"Economics": rows})) == [(95, 40, 260, 0), (115, 52, 340, 0)]
+
+
+def test_one_state_may_be_worded_in_two_tenses():
+    rows = [
+        ["Net income per supporter", "£"],
+        ["We mail and they donate", 41],
+        ["We mail and they do not donate", -4],
+        ["We do not mail and they would have donated", 1],
+        ["We do not mail and they would not have donated", 0],
+    ]
+    assert matrices(accepted({"Values": rows})) == [(-41, 4, -1, 0)]

@@ -11,6 +11,7 @@ from reportgen.reader.cases.table import CaseTable
 from reportgen.reader.cases.values import sampled_values
 from reportgen.reader.problems import SHOWN_PLACES, listing, quote
 from reportgen.reader.tables.marks import mark_of
+from reportgen.reader.vocabulary import normalise
 
 _ID_SAMPLE = 30
 
@@ -40,7 +41,8 @@ def _claim_to_be_ids(table: CaseTable, index: int) -> int:
     are_codes = all(re.fullmatch(r"\S*\d\S*|[^\W\d]+ \d+", value) for value in values)
     is_named = words.has(column.heading, "id") and (are_codes or not any(" " in value for value in values))
     if is_named and (varies or index == table.header.columns[0]):
-        return 2
+        # A tariff code or a product code varies too, but names no case.
+        return 1 if "code" in normalise(column.heading).split() else 2
     first_columns = table.header.columns[: 2 if column.kinds[0] == Kind.TEXT else 1]
     return int(are_codes and varies and index in first_columns)
 

@@ -11,7 +11,7 @@ from reportgen.model.settings import setting_line
 from reportgen.model.study import UNKNOWN, Floats, Ints, Scores
 from reportgen.reader.cases.binary import MAX_SPELLINGS, Witnesses, are_ticks, binary, flag_of, is_unknown
 from reportgen.reader.cases.table import CaseTable
-from reportgen.reader.cases.values import categories, parse, sampled_values
+from reportgen.reader.cases.values import categories, parse
 from reportgen.reader.numbers import parse_typed
 from reportgen.reader.problems import listing, quote
 from reportgen.reader.tables.marks import MONEY, mark_of
@@ -84,7 +84,9 @@ def _claim(table: CaseTable, index: int, subjects: Sequence[str]) -> Claim:
     is_money = mark_of(heading, words) in MONEY and not is_about_event
     if not are_flags and (is_money or not is_bare) and all(map(parse_typed, values)) and set(values) != {"1", "2"}:
         return Claim.NONE
-    is_actual = words.has(heading, "actual")
+    is_actual = _says_actual(heading, words) or (
+        words.has(heading, "established") and (is_bare or is_about_event or _follows_the_scores(table, index))
+    )
     if is_bare and not (is_vague or is_actual or are_flags or values_name_event):
         return Claim.ACTUAL_OTHER  # "Event" may be a concert.
     if (is_bare and not is_vague) or (is_actual and (is_about_event or values_name_event)):
@@ -102,11 +104,15 @@ def _claim(table: CaseTable, index: int, subjects: Sequence[str]) -> Claim:
     return Claim.AN_EVENT if names_an_event and not any(map(words.subject, subjects)) else Claim.NONE
 
 
+def _says_actual(heading: str, words: Vocabulary) -> bool:
+    return words.has(words.without(heading, "established"), "actual")
+
+
 def _is_ruled_out(heading: str, subjects: Sequence[str], words: Vocabulary) -> bool:
     """Forecasts, history, and what was done about a case."""
     if words.has(heading, "threshold") or normalise(heading) == "positive class":
         return True
-    if words.has(heading, "actual"):
+    if _says_actual(heading, words):
         return False
     is_forecast = words.has(heading, "predicted", "score", "probability") or normalise(heading).startswith("i ")
     is_intervention = words.has(heading, "intervention") and not _says_no_more(heading, subjects, words)
@@ -165,27 +171,31 @@ def _runs_backwards(p: Floats, outcomes: Ints) -> bool:
 def _point_out_flags(table: CaseTable) -> None:
     """Yes and no under a heading that says nothing. After the scores, and in step with them, that is a question."""
     words = table.context.words
+
+    def may_be_codes(heading: str, values: Counter[str]) -> bool:
+        return len(values) == 2 and "outcome" in normalise(heading).split()
+
     flags = [
         index
         for index in table.free
-        if (values := sampled_values(table.columns[index])[:5])
-        and all(flag_of(value, words) is not None for value in values)
+        if (values := _known_values(table.columns[index], words))
+        and (all(flag_of(value, words) is not None for value in values) or may_be_codes(table.heading(index), values))
         and not words.has(table.heading(index), "predicted", "threshold")
     ]
-    likely = [index for index in flags if index > max(table.scored) and _follows_the_scores(table, index)]
+    likely = [index for index in flags if _follows_the_scores(table, index)]
     if likely:
         headings = listing([quote(table.heading(index)) for index in likely], "or")
         table.ask("outcome_unclear", f"Does {headings} say what really happened?", "outcome_column", likely, "none")
     elif flags:
         column = table.columns[flags[0]]
-        message = f"No column was taken as the outcome. {quote(column.heading)} holds yes and no, but may be anything."
+        message = f"No column was taken as the outcome. {quote(column.heading)} has two values, but may be anything."
         fix = f"If it says what really happened, {setting_line('outcome_column', table.header.choice(flags[0]))}."
         table.context.problems.add("warning", "no_outcome_column", column.place, message, fix)
 
 
 def _follows_the_scores(table: CaseTable, index: int) -> bool:
-    """Yes comes with clearly higher scores, though not as neatly as a cut-off would have it."""
-    if _is_ruled_out(table.heading(index), (), table.context.words):
+    """It stands after the scores, and yes comes with clearly higher ones, though less neatly than by a cut-off."""
+    if index < max(table.scored) or _is_ruled_out(table.heading(index), (), table.context.words):
         return False
     flags, scores = binary(table, index, (), report=False), parse(table.columns[table.scored[-1]], None, True).values
     yes, no = scores[flags == 1], scores[flags == 0]

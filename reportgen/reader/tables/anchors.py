@@ -15,6 +15,7 @@ _LONGEST_LABEL = 28
 _LONGEST_EVERYDAY_LABEL = 12
 _MAX_PAIR_ROWS = 2000
 _NEARBY = 3
+_STEM = 5
 _CLAUSE_BREAK = re.compile(r"(?i)(?:[,;]|\s[-–/&+])\s+(?:(?:and|but)\s)?|\s(?:and|but|und|aber|et|mais|y|pero)\s")
 _INLINE = (
     re.compile(r"(?s)(?P<label>.*?[^\W\d].*?)\s*(?:[:=\n]|\s(?=\S*\d))\s*(?P<number>[^:=\n]+)"),
@@ -97,9 +98,17 @@ def _pairs_below(view: View, row: int, action_column: int, state_column: int, wo
 def clause_anchors(view: View, words: Vocabulary, subjects: Sequence[str]) -> dict[Address, Anchor]:
     """Four labels below each other that cross two actions with two states: `Offer sent, customer leaves`."""
     clauses = {}
+    first_wordings: dict[object, str] = {}
+
+    def wording(part: str) -> str:
+        """`They donate` and `they would have donated` are one state."""
+        plain = words.without(part, "cost", "benefit").capitalize()
+        stems = tuple(word[:_STEM] for word in words.without(plain, "negation", "filler").split())
+        return first_wordings.setdefault((stems or plain, words.is_negated(plain)), plain)
+
     for at in map(view.flip, view.sheet.searchable(view.sheet.is_label)):
         if len(parts := _CLAUSE_BREAK.split(view[at].text, maxsplit=1)) == 2:
-            clauses[at] = [words.without(part, "cost", "benefit").capitalize() for part in parts]
+            clauses[at] = list(map(wording, parts))
 
     def lean(labels: set[str]) -> int:
         """Above 0 for what happened, below for what was done."""

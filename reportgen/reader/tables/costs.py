@@ -1,10 +1,12 @@
 """Cost matrices from their series, completed by the cases' own cost columns."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
+from reportgen.model.column import Kind
 from reportgen.model.place import Place
 from reportgen.model.study import ACTION_NAMES, OUTCOME_NAMES, Amount, CaseAmounts, Cost, Matrix
 from reportgen.reader.context import Context
@@ -18,6 +20,7 @@ from reportgen.reader.tables.series import Series
 from reportgen.reader.tables.sides import Sides
 
 TP, FP, FN, TN = range(4)
+_SUM = re.compile(r"=SUM\(\w+:\w+\)")
 # Finds the column of the cases that a cost cell names, given whether it holds benefits.
 ColumnNamed = Callable[[str, bool], CaseAmounts | None]
 
@@ -53,6 +56,8 @@ class CostReader:
                 self._by_case and not cell.is_value and not entry.text and (not cell or words.has(cell.text, "by_case"))
             ):
                 deferred.append(entry)
+            elif _is_a_sum_of_nothing(entry, series):
+                values[entry] = Fraction(0)
             elif (value := numbers.read(entry)) is not None:
                 values[entry] = value * self._own_scale(entry, scale) * (-1 if mark == "benefit" else 1)
         self._settle_totals(series, values)
@@ -223,6 +228,15 @@ class CostReader:
             return None
         matrix = Matrix.of([costs[index] for index in layout.positions], names, series.name if series else "")
         return replace(matrix, given_as_benefits=bool(series and "cost" not in series.marks.values()))
+
+
+def _is_a_sum_of_nothing(entry: Entry, series: Series) -> bool:
+    """A total's saved 0 is real after all where its items are nothing, and the other totals were calculated."""
+    if not entry.is_total or entry.cell.kind != Kind.UNSAVED or not _SUM.fullmatch(entry.cell.formula or ""):
+        return False
+    items = [each.cell for each in series.marks if each.slot == entry.slot and not each.is_total]
+    others = [each.cell for each in series.marks if each.is_total and each.cell.kind == Kind.NUMBER]
+    return any(cell.formula for cell in others) and all(cell.text in ("0", "-", "–", "") for cell in items)
 
 
 def _near_texts(series: Series) -> list[str]:

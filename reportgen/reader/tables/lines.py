@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import permutations
 
 from reportgen.reader.tables.entry import Entry, Key, Table
 from reportgen.reader.tables.marks import MONEY, Mark, currency_in, is_pure, mark_of
 from reportgen.reader.vocabulary import Vocabulary, normalise
 
 Line = list[Entry]
+_A_CENT = 0.01
 
 
 def heading_of(line: Line) -> str:
@@ -71,8 +73,23 @@ def _is_summary(line: Line, lines: Sequence[Line], words: Vocabulary) -> bool:
     return _is_total(line, words) or is_derived or "×" in name or " x " in name
 
 
+def _priced_items(lines: list[Line], words: Vocabulary) -> Line | None:
+    """The amounts of `Item | Qty | Rate | Amount`."""
+    quantities = [line for line in lines if line[0].item and words.only(heading_of(line), "quantity")]
+    if len(quantities) != 1 or len(lines) != 3:
+        return None
+    for prices, amounts in permutations(line for line in lines if line is not quantities[0]):
+        rows = [row for row in zip(quantities[0], prices, amounts, strict=True) if row[0].cell and row[1].cell]
+        numbers = [[entry.cell.number for entry in row] for row in rows]
+        if any(amount for *_, amount in numbers) and all(abs(a * b - amount) <= _A_CENT for a, b, amount in numbers):
+            return amounts
+    return None
+
+
 def worth_reading(lines: list[Line], table: Table, words: Vocabulary) -> list[Line]:
     """Beside a column that is headed as costs, totals, rates and columns of other things are left."""
+    if product := _priced_items(lines, words):
+        return [product]
     amounts = [line for line in lines if line_mark(line, words) != "rate"]
     # With nothing else to go by, "Total cost" or "Expected loss" is the amount of one case.
     plain = [line for line in amounts if not _is_summary(line, lines, words)] or amounts

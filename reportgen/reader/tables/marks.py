@@ -11,6 +11,7 @@ Mark = Literal["cost", "benefit", "count", "rate"]
 MONEY: tuple[Mark, ...] = ("cost", "benefit")
 _CURRENCY = re.compile(rf"(?<![^\W\d]){CURRENCY}(?![^\W\d_km])")
 _UNIT = re.compile(rf"[kKmMT]?{CURRENCY} ?(?:[kKmM]|'?000s?)?")
+_EQUATES = re.compile(r"(?i)=|\b(?:are|is|means?|shown|entered|indicates?|denotes?|sind|sont|son)\b")
 _CODES = {"€": "EUR", "£": "GBP", "₹": "INR"}
 _SCALES = (
     (10**3, r"(?i:thousands|tausend|\btsd\b|\bteur\b|milliers|miles de)|(?<![\d.,])(?<!\d )000s?\b|\b[kKT]¤|¤ ?[kK]\b"),
@@ -39,7 +40,16 @@ def _money_mark(text: str, words: Vocabulary) -> Mark | None:
         # "Cost (negative = profit)": the aside explains the sign and does not change what the numbers are.
         main, *aside = re.split(r"[(;:,]| - ", text, maxsplit=1)
         return _money_mark(main, words) if aside and words.has(aside[0], "sign") else None
+    if _explains_the_sign(text, words):
+        cost, benefit = benefit, cost
     return "cost" if cost else "benefit" if benefit else None
+
+
+def _explains_the_sign(text: str, words: Vocabulary) -> bool:
+    """`Negative = loss` and `Losses are shown in brackets` say that the other numbers are gains."""
+    if not words.has(words.without(text, *OUTCOME_CONCEPTS), "sign") or not _EQUATES.search(text):
+        return False
+    return not words.without(_EQUATES.sub(" ", text), "sign", *MONEY, "amount", "figures", "net", "filler")
 
 
 def is_pure(text: str, words: Vocabulary) -> bool:

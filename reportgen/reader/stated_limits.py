@@ -1,0 +1,86 @@
+"""A capacity that a workbook states in everyday words: applied where it is plain, and otherwise never passed over."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from reportgen.model.column import Kind
+from reportgen.model.settings import setting_line
+from reportgen.reader.context import Context
+from reportgen.reader.problems import quote
+from reportgen.reader.setting_sources import CAPACITY
+from reportgen.reader.settings import Stated
+from reportgen.reader.tables.marks import MONEY, mark_of
+from reportgen.reader.view import Cell, View
+from reportgen.reader.vocabulary import Vocabulary, normalise
+
+_COUNT_IN_PROSE = re.compile(r"(?<![\w$€£.,])(?!(?:19|20)\d\d\b)\d+(?:,\d{3})*(?![\w$€£%]|[.,]\d)")
+_LONGEST_NAME = 2  # words, as in "home visits"
+
+
+class _Sureness(Enum):
+    PLAIN = auto()  # Max visits this week | 8
+    LIKELY = auto()  # We can only do 50 inspections.
+    POSSIBLE = auto()  # Max calls per day | 25, where the cases may be a month's
+
+
+class _Limit(NamedTuple):
+    label: Cell
+    number: Cell  # the label itself, where that is a sentence
+    text: str
+    sureness: _Sureness
+
+
+def stated_limits(context: Context, cases: int) -> Iterator[Stated]:
+    """For a workbook with cases and no Capacity setting."""
+    limits = list(_limits(context))
+    for label, number, text, sureness in limits:
+        says = f"{label.place} says {quote(label.text.rstrip('.'))}."
+        if sureness == _Sureness.PLAIN and len(limits) == 1:
+            context.problems.add("note", "capacity_found", number.place, f"The capacity is taken to be {text}: {says}")
+            label.sheet.claimed[label.at] = label.sheet.claimed[number.at] = True
+            yield Stated("capacity", number.number, number.place)
+        elif sureness != _Sureness.POSSIBLE and float(text) < cases:
+            message = f"{says} Is {text} the most of these cases that can be acted on?"
+            context.problems.ask("capacity_unclear", label.place, message, "capacity", [text, "none"])
+        else:
+            fix = f"If no more of these cases can be acted on, {setting_line('capacity', text)}."
+            message = f"A limit of {text} was not applied: {says}"
+            context.problems.add("warning", "setting_not_applied", label.place, message, fix)
+
+
+def _limits(context: Context) -> Iterator[_Limit]:
+    words = context.words
+    for sheet in context.sheets:
+        view = View(sheet)
+        for row, column in sheet.searchable(sheet.is_label) if not sheet.markup.hidden else ():
+            label, beside = view[row, column], view[row, column + 1] or view[row, column + 2]
+            if not _speaks_of_a_limit(label.text, words):
+                continue
+            if beside.is_value:
+                is_count = beside.kind == Kind.NUMBER and beside.number.is_integer() and beside.number >= 1
+                yield _Limit(
+                    label, beside, beside.text, _of_label(label.text, words) if is_count else _Sureness.POSSIBLE
+                )
+            elif found := _COUNT_IN_PROSE.search(label.text):
+                counts_work = _of_label(" ".join(label.text[found.end() :].split()[:5]), words) != _Sureness.POSSIBLE
+                sureness = _Sureness.LIKELY if counts_work else _Sureness.POSSIBLE
+                yield _Limit(label, label, found[0].replace(",", ""), sureness)
+
+
+def _speaks_of_a_limit(text: str, words: Vocabulary) -> bool:
+    limits_work = words.has(text, "limit") and words.has(text, "work") and mark_of(text, words) not in MONEY
+    return limits_work or words.has(text, "free_places") or bool(CAPACITY.search(normalise(text)))
+
+
+def _of_label(text: str, words: Vocabulary) -> _Sureness:
+    """Plain where the label names pieces of work and at most a span of time: not `Max call length`, nor a limit per
+    customer.
+    """
+    if words.has(text, "free_places"):
+        return _Sureness.LIKELY
+    rest = words.without(text, "limit", "count", "whole_period", "filler").split()
+    is_work = bool(rest) and words.is_just(rest[-1], "work") and rest[-1].endswith(("s", "en", "e"))
+    is_plain = is_work and len(rest) <= _LONGEST_NAME and not words.has(" ".join(rest), "per", "fact")
+    return _Sureness.PLAIN if is_plain else _Sureness.POSSIBLE
