@@ -3,7 +3,7 @@
 import statistics
 import subprocess
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -21,22 +21,26 @@ class Measure(NamedTuple):
         return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
 
 
-def measure(command: Command, status: int = 0) -> Measure:
-    start, peak = time.perf_counter(), 0
+def memory_samples(command: Command, status: int = 0, interval: float = 0.01) -> Iterator[tuple[float, float]]:
+    """Runs a command. Until it ends, gives the megabytes of its process, and of that with all its children."""
     process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    family, listed = [process], start
-    while True:
+    family, listed = [process], time.perf_counter()
+    while process.poll() is None:
         # Listing the children is slow enough to disturb a short run, so it is done less often.
         with suppress(psutil.Error):
             if time.perf_counter() - listed > 0.25:
                 family, listed = [process, *process.children(recursive=True)], time.perf_counter()
-            peak = max(peak, sum(each.memory_info().rss for each in family))
-        time.sleep(0.01)
-        if process.poll() is not None:
-            break
+            sizes = [each.memory_info().rss / 1e6 for each in family]
+            yield sizes[0], sum(sizes)
+        time.sleep(interval)
     if process.returncode != status:
         raise RuntimeError(f"{command} ended with status {process.returncode}")
-    return Measure(time.perf_counter() - start, peak / 1e6)
+
+
+def measure(command: Command, status: int = 0) -> Measure:
+    start = time.perf_counter()
+    peak = max((everything for _, everything in memory_samples(command, status)), default=0)
+    return Measure(time.perf_counter() - start, peak)
 
 
 def side_by_side(runs: Mapping[str, Callable[[], Measure]], repeats: int) -> dict[str, Measure]:

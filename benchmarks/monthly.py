@@ -4,10 +4,8 @@ python benchmarks/monthly.py [--workbooks 200] [--cases 2000] [--jobs N]
 """
 
 import argparse
-import contextlib
 import os
 import platform
-import random
 import statistics
 import subprocess
 import sys
@@ -16,28 +14,11 @@ import time
 from pathlib import Path
 
 import psutil
-import xlsxwriter
+from measure import memory_samples
+from peers.make_input import write
 
-COSTS = [
-    ["Outcome", "Cost"],
-    ["True positive", 5],
-    ["False positive", 40],
-    ["False negative", 160],
-    ["True negative", 0],
-]
 FLAT = 1.15  # the last quarter's peak over the first quarter's
 REPEATS = 3
-
-
-def write_workbook(path: Path, cases: int, seed: int) -> None:
-    chance = random.Random(seed)
-    scores = [round(chance.betavariate(2, 5), 6) for _ in range(cases)]
-    rows = [[f"C{number:06}", p, int(chance.random() < p)] for number, p in enumerate(scores)]
-    with xlsxwriter.Workbook(path) as book:
-        for name, table in {"Costs": COSTS, "Cases": [["Case ID", "Probability", "Outcome"], *rows]}.items():
-            sheet = book.add_worksheet(name)
-            for index, row in enumerate(table):
-                sheet.write_row(index, 0, row)
 
 
 def timed(command: list[str]) -> float:
@@ -46,27 +27,13 @@ def timed(command: list[str]) -> float:
     return time.perf_counter() - start
 
 
-def resident_megabytes(processes: list[psutil.Process]) -> float:
-    total = 0
-    for process in processes:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            total += process.memory_info().rss
-    return total / 2**20
-
-
 def watched(command: list[str], reports: Path, workbooks: int) -> tuple[float, list[tuple[float, float]]]:
     """The time taken, and for each quarter of the workbooks the peak memory of the parent and of all processes."""
     peaks = [(0.0, 0.0)] * 4
     start = time.perf_counter()
-    run = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    while run.poll() is None:
+    for parent, everything in memory_samples(command, interval=0.1):
         quarter = min(4 * len(list(reports.glob("*"))) // workbooks, 3)
-        with contextlib.suppress(psutil.NoSuchProcess):
-            now = resident_megabytes([run]), resident_megabytes([run, *run.children(recursive=True)])
-            peaks[quarter] = max(peaks[quarter][0], now[0]), max(peaks[quarter][1], now[1])
-        time.sleep(0.1)
-    if run.returncode:
-        raise subprocess.CalledProcessError(run.returncode, command)
+        peaks[quarter] = max(peaks[quarter][0], parent), max(peaks[quarter][1], everything)
     return time.perf_counter() - start, peaks
 
 
@@ -82,8 +49,8 @@ def main() -> int:
         work = Path(folder)
         (work / "inbox").mkdir()
         for number in range(options.workbooks):
-            write_workbook(work / "inbox" / f"branch {number}.xlsx", options.cases, seed=number)
-        write_workbook(work / "small.xlsx", 20, seed=0)
+            write(options.cases, work / "inbox" / f"branch {number}.xlsx", seed=number)
+        write(20, work / "small.xlsx")
         # The first of these fills the caches, and is not counted.
         small = [timed([*run, str(work / "small.xlsx"), "--out", str(work / str(n))]) for n in range(1 + REPEATS)][1:]
         whole = [*run, str(work / "inbox"), "--out", str(work / "reports"), "--period", "2027-01"]
