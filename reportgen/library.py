@@ -19,6 +19,7 @@ from reportgen.model.analysis import Analysis, Decisions, Rule
 from reportgen.model.finding import Finding, Refused
 from reportgen.model.settings import SPECS, Capacity, SettingValue
 from reportgen.model.study import UNKNOWN, CaseAmounts, Cost, Floats, Matrix, Scenario, Scores, Study, exact
+from reportgen.reader.limits import MAX_ACTIONS
 
 Number = int | float | Decimal | Fraction
 CostValue = Number | str  # a str names a column of the cases
@@ -185,6 +186,8 @@ def _scenario(costs: Costs | Mapping[Hashable, Costs], frame: pd.DataFrame, segm
     }
     if len(layouts) != 1 or len(next(iter(layouts))) < 2:
         raise ValueError("Give two or more actions, and the same actions and cost columns for every segment.")
+    if (count := len(next(iter(layouts)))) > MAX_ACTIONS:
+        raise ValueError(f"There are {count} actions, and the limit is {MAX_ACTIONS}.")
 
     def cost(value: CostValue) -> Cost | Fraction:
         return (

@@ -57,6 +57,7 @@ def test_no_cases_give_no_rows():
             "'b', which has no costs",
         ),
         (lambda: decide(Actions(dict.fromkeys("abc", (1, 2))), pd.Series([0.1]), capacity=1), "cannot be combined"),
+        (lambda: decide(Actions({str(k): (k, -k) for k in range(51)}), pd.Series([0.1])), "51 actions.*limit is 50"),
     ],
 )
 def test_bad_input_is_named(call, said):
