@@ -77,11 +77,10 @@ def _feasible(
             yield "highest", None, highest, 1.0
     cut_offs: dict[AlternativeKind, Fraction | None] = {"half": Fraction(1, 2), "current": current}
     for kind, cut_off in cut_offs.items():
-        if (
-            cut_off is not None
-            and ((chosen := cut_at(problem.score, cut_off, problem.acts_below)) == 0).sum() <= places
-        ):
-            yield kind, None, chosen, 1.0
+        if cut_off is not None:
+            chosen = cut_at(problem.score, cut_off, problem.acts_below)
+            if (chosen == 0).sum() <= places:
+                yield kind, None, chosen, 1.0
 
 
 def _noise(problem: Problem, ours: Decisions, theirs: Ints, share: float, is_realised: bool) -> float:

@@ -87,6 +87,9 @@ def test_realised_cost_and_hindsight(problem, data):
     assert result.decisions.realised == pytest.approx(
         float(sum(real[k][result.decisions.chosen[k]] for k in known)), rel=1e-12
     )
+    if result.unfair:
+        assert result.evidence.hindsight is None
+        return
     sweep = [
         sum(real[k][sign * p[k] < cut_off] for k in known)
         for sign in set(sides(costs, p)) - {0} or {1}

@@ -272,9 +272,9 @@ def test_the_bridges_steps_are_those_of_separate_runs(old, new, cost):
     start, on_old_costs, end = total(0, 40, old), total(0, 40, new), total(3, cost, new)
     at_new_volume = start / len(old) * len(new)
     bridge = conclude(study((3, cost, 160, 0), new), "2027-02", [past((0, 40, 160, 0), old)]).bridge
-    assert [
-        float(each) for each in (bridge.start, bridge.volume, bridge.mix, bridge.costs, bridge.end)
-    ] == pytest.approx([start, at_new_volume - start, on_old_costs - at_new_volume, end - on_old_costs, end], abs=1e-9)
+    steps = bridge.start, bridge.volume, bridge.mix, bridge.costs, bridge.end
+    wanted = start, at_new_volume - start, on_old_costs - at_new_volume, end - on_old_costs, end
+    assert tuple(map(float, steps)) == pytest.approx(wanted, abs=1e-9)
 
 
 @given(st.lists(st.integers(0, 3), min_size=1, max_size=30))
