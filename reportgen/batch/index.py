@@ -78,8 +78,8 @@ def index_template() -> "Template":
     return environment().get_template(INDEX_HTML)
 
 
-def index_page(periods: Mapping[str | None, Sequence[Entry]]) -> bytes:
-    return index_template().render(periods=periods).encode(errors="replace")
+def index_page(periods: Mapping[str | None, Sequence[Entry]], title: str = "Reports") -> bytes:
+    return index_template().render(periods=periods, title=title).encode(errors="replace")
 
 
 def _entries(store: Store, manifests: Mapping[str, Manifest], unwritten: Iterable[Entry]) -> list[Entry]:

@@ -82,8 +82,7 @@ class RunLog:
 
     def _say_entry(self, entry: Entry, is_unchanged: bool) -> None:
         label = "unchanged" if is_unchanged and entry.status == "ok" else entry.status
-        headline = entry.headline.removeprefix("Refused: ")
-        say(label, f"{entry.workbook}: {headline}" + (f" -> {self.out / entry.folder}" if entry.files else ""))
+        say(label, f"{entry.workbook}: {entry.headline}" + (f" -> {self.out / entry.folder}" if entry.files else ""))
         for remark in entry.remarks:
             say(remark.severity, f"{entry.workbook}: {remark.text}", to_stderr=True)
 

@@ -7,11 +7,12 @@ from functools import cache
 
 from reportgen.batch.history import bearing_on
 from reportgen.batch.index import Entry, index_page
-from reportgen.batch.manifest import Manifest, Remark, json_bytes, recipe_of, sha256
+from reportgen.batch.manifest import Manifest, Remark, recipe_of, sha256
 from reportgen.model.finding import Finding
 from reportgen.model.job import OUTPUT_FILES, Job, Outcome, Status
-from reportgen.model.version import RESULTS_FORMAT, VERSION
+from reportgen.model.version import VERSION
 from reportgen.pipeline import build
+from reportgen.render.results_file import ResultsFile
 
 _LIBRARIES = ("babel", "jinja2", "numpy", "polars", "python-calamine", "weasyprint", "xlsxwriter")
 
@@ -36,13 +37,11 @@ def _versions() -> dict[str, str]:
 
 def not_built(job: Job, status: Status, findings: Sequence[Finding]) -> Built:
     """The files of a workbook that never reached the end of a build."""
-    listed = [each.as_json() for each in findings]
-    results = {"format": RESULTS_FORMAT, "workbook": job.name, "status": "refused", "findings": listed, "analyses": []}
     headline = "No report could be made."
-    files = {OUTPUT_FILES["json"]: json_bytes(results)}
+    files = {OUTPUT_FILES["json"]: bytes(ResultsFile(job.name, findings))}
     if "html" in job.outputs:
         entry = Entry(job.name, job.period, "", status, headline, remarks_of(findings), job.date.isoformat())
-        files[OUTPUT_FILES["html"]] = index_page({job.period: [entry]})
+        files[OUTPUT_FILES["html"]] = index_page({job.period: [entry]}, f"Not reported: {job.name}")
     return Built(Outcome(status, headline, tuple(findings), files, job.series), {})
 
 
