@@ -12,7 +12,6 @@ from reportgen.engine.value import expected_value
 from reportgen.model.analysis import Analysis
 from reportgen.model.evidence import Bridge
 from reportgen.model.job import Past
-from reportgen.model.settings import Capacity
 from reportgen.model.study import Four, Matrix, Scenario, exact
 
 
@@ -31,7 +30,7 @@ def bridge(analysis: Analysis, problem: Problem | None, now: Past, earlier: Sequ
 
 
 def _terms(past: Past) -> tuple[object, ...]:
-    return past.matrices, past.capacity, past.capacity_is_share, past.base_rates
+    return past.matrices, past.limit, past.rates
 
 
 def _under_old_terms(analysis: Analysis, problem: Problem | None, before: Past, now: Past) -> Fraction | None:
@@ -45,9 +44,8 @@ def _under_old_terms(analysis: Analysis, problem: Problem | None, before: Past, 
         scenario = Scenario("", tuple(Matrix.of(old[name]) for name in now.segments), problem.scenario.segment_of)
     else:
         scenario = Scenario("", (Matrix.of(old[""]),))
-    shift = Shift.between(*map(Fraction, before.base_rates)) if before.base_rates else None
-    capacity = Capacity(Fraction(before.capacity), before.capacity_is_share) if before.capacity else None
-    return exact(decide(replace(problem, scenario=scenario, shift=shift), capacity).total)
+    shift = Shift.between(*before.rates) if before.rates else None
+    return exact(decide(replace(problem, scenario=scenario, shift=shift), before.limit).total)
 
 
 def _match(period: Sequence[Past], now: Past) -> Past | None:

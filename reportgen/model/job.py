@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Literal
 
 from reportgen.model.finding import Finding
-from reportgen.model.settings import SettingValue
+from reportgen.model.settings import Capacity, SettingValue
 
 OUTPUT_FILES = {"json": "results.json", "html": "report.html", "pdf": "report.pdf", "xlsx": "results.xlsx"}
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -40,6 +40,14 @@ class Past:
     capacity_is_share: bool = False
     base_rates: tuple[str, ...] = ()  # training and population, where the scores were corrected
     currency: str | None = None
+
+    @property
+    def limit(self) -> Capacity | None:
+        return Capacity(Fraction(self.capacity), self.capacity_is_share) if self.capacity else None
+
+    @property
+    def rates(self) -> tuple[Fraction, ...]:
+        return tuple(map(Fraction, self.base_rates))
 
     @property
     def matrices(self) -> dict[str, tuple[Fraction, ...]]:

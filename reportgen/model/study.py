@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from reportgen.model.finding import Finding
 from reportgen.model.place import Place
-from reportgen.model.settings import Settings
+from reportgen.model.settings import Capacity, Settings
 
 if TYPE_CHECKING:
     from reportgen.model.column import Column
@@ -213,6 +213,15 @@ class Terms:
 
 
 @dataclass(frozen=True)
+class Change:
+    """What a what-if changed: a cost as the workbook signs it, or the capacity, where None is no limit."""
+
+    name: str
+    old: Fraction | Capacity | None
+    new: Fraction | Capacity | None
+
+
+@dataclass(frozen=True)
 class Study:
     """A workbook as read. A refused one keeps its findings and the tables that were found."""
 
@@ -223,7 +232,7 @@ class Study:
     terms: Terms = field(default_factory=Terms)
     tables: tuple[TableReading, ...] = ()
     findings: tuple[Finding, ...] = ()
-    changes: tuple[str, ...] = ()
+    changes: tuple[Change, ...] = ()
 
     @property
     def refused(self) -> bool:

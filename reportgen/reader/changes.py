@@ -3,10 +3,13 @@
 from dataclasses import replace
 from fractions import Fraction
 
+from babel.numbers import get_decimal_symbol
+
 from reportgen.model.job import Changes
-from reportgen.model.settings import SPECS, Capacity, Given
-from reportgen.model.study import OUTCOME_NAMES, Amount, Cost, Matrix, Study
+from reportgen.model.settings import SPECS, Capacity, Given, Settings
+from reportgen.model.study import OUTCOME_NAMES, Amount, Change, Cost, Matrix, Study
 from reportgen.reader.combinations import check_combinations
+from reportgen.reader.numbers import parse_typed
 from reportgen.reader.problems import Problems, quote
 from reportgen.reader.settings import BadValue, parse_setting
 from reportgen.reader.tables.amounts import LARGEST_AMOUNT
@@ -34,23 +37,36 @@ def _name(matrix: Matrix, index: int) -> str:
     return f"{outcome} ({OUTCOME_NAMES[index]} {kind})" if len(matrix.actions) == 2 else f"{outcome} ({kind})"
 
 
+def typing_mark(settings: Settings) -> str:
+    """The decimal mark of a typed change. It follows the locale, so that "1.500" means what the report means by it."""
+    return settings.decimal_mark or ("comma" if get_decimal_symbol(settings.locale or "en") == "," else "point")
+
+
+def _amount(text: str, mark: str) -> Fraction:
+    if not (typed := parse_typed(text)) or (value := typed.value(mark)) is None:
+        raise BadValue("a number")
+    if typed.is_percent or abs(value) >= LARGEST_AMOUNT:
+        raise BadValue("an amount of money")
+    return Fraction(value)
+
+
 def apply_changes(study: Study, changes: Changes) -> Study:
     if study.refused or changes == Changes():
         return study
-    problems, known, notes = Problems(), changeable(study), []
+    problems, known, made = Problems(), changeable(study), []
     values: dict[str, Fraction] = {}
     for key, text in changes.costs.items():
         name, old = known.get(key, (key, None))
         try:
-            value = parse_setting(SPECS["claimed_ev"], text, study.settings.decimal_mark or "point")
-            if old is None or not isinstance(value, Fraction) or abs(value) >= LARGEST_AMOUNT or "%" in text:
-                raise BadValue("an amount, for one of the workbook's costs")
+            if old is None:
+                raise BadValue("for one of the workbook's costs")
+            value = _amount(text, typing_mark(study.settings))
         except BadValue as wanted:
             problems.error("bad_change", None, f"{name} is {quote(text)}, which must be {wanted}.", "Correct it.")
             continue
         if float(value) != float(old):
             values[key] = value
-            notes.append(f"{name}: {float(value):,.15g} instead of {float(old):,.15g}")
+            made.append(Change(name, old, value))
 
     def changed(matrix: Matrix, prefix: str) -> Matrix:
         costs: list[Cost] = [
@@ -65,7 +81,7 @@ def apply_changes(study: Study, changes: Changes) -> Study:
         replace(scenario, matrices=tuple(changed(matrix, f"{s}.{m}") for m, matrix in enumerate(scenario.matrices)))
         for s, scenario in enumerate(study.scenarios)
     )
-    study = _with_capacity(replace(study, scenarios=scenarios, changes=tuple(notes)), changes.capacity, problems)
+    study = _with_capacity(replace(study, scenarios=scenarios, changes=tuple(made)), changes.capacity, problems)
     check_combinations(study, problems)
     return replace(study, findings=tuple(dict.fromkeys(problems.findings + study.findings)))
 
@@ -80,10 +96,8 @@ def _with_capacity(study: Study, text: str | None, problems: Problems) -> Study:
         return study
     if capacity == study.settings.capacity:
         return study
+    assert capacity is None or isinstance(capacity, Capacity)
     name = SPECS["capacity"].name
-    old = next((each.text for each in study.settings.given if each.name == name), "no limit")
     given = (*(each for each in study.settings.given if each.name != name), Given(name, text or "none", "what-if"))
-    settings = replace(study.settings, capacity=capacity if isinstance(capacity, Capacity) else None, given=given)
-    return replace(
-        study, settings=settings, changes=(*study.changes, f"Capacity: {text or 'no limit'} instead of {old}")
-    )
+    changes = (*study.changes, Change(name, study.settings.capacity, capacity))
+    return replace(study, settings=replace(study.settings, capacity=capacity, given=given), changes=changes)

@@ -98,8 +98,15 @@ class Show:
         text = self.amount(number, places)
         return "+" + text if number and number > 0 and text.strip("0.,") else text
 
+    def _money_places(self, number: Number) -> int:
+        """An amount that stands alone has cents, and more only to give two digits: 0.62, 0.05, 0.043."""
+        if not (places := self.places_for([number])):
+            return 0
+        places = min(places, max(2, 1 - math.floor(math.log10(abs(float(number))))))
+        return next(each for each in range(2, places + 1) if rounded(number, each) == rounded(number, places))
+
     def money(self, number: Number, places: int | None = None) -> str:
-        text = self.amount(number, places)
+        text = self.amount(number, self._money_places(number) if places is None else places)
         if not self.currency:
             return text
         if not self.currency_leads:

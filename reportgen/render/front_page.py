@@ -53,7 +53,7 @@ class FrontPage:
     def is_short(self) -> bool:
         """Whether the page has room for larger type."""
         texts = [self.headline, *self.paragraphs, *(self.alert or ()), *self.how_sure, *self.to_watch]
-        texts += [*self._words.study.changes, *(bar.label for bar in self.bars)]
+        texts += [*self._words.changes, *(bar.label for bar in self.bars)]
         return sum(map(len, texts)) + 2 * len(self._words.study.settings.title or "") < _ROOMY_LETTERS
 
     @property

@@ -44,7 +44,7 @@ def render(report: Report) -> Outcome:
         files["xlsx"] = results_workbook(report, conclusions, findings, words)
 
     def write_text_files() -> None:
-        files["json"] = results_json(job.name, study, conclusions, findings, report.data_sha256)
+        files["json"] = results_json(report, findings, words)
         if "html" in job.outputs or not conclusions:
             files["html"] = page(report, findings, words, WEB).encode(errors="replace")
 
@@ -70,7 +70,7 @@ def render(report: Report) -> Outcome:
 
 def _refusal(findings: Sequence[Finding]) -> str:
     errors = sum(finding.severity == "error" for finding in findings)
-    return f"Refused: {errors} problem{'s' * (errors > 1)} to fix."
+    return f"{errors} problem{'s' * (errors > 1)} to fix."
 
 
 def _missing_glyphs(characters: str) -> Finding:

@@ -1,46 +1,38 @@
 """results.json: the figures, with no time and no path, so that equal inputs give equal bytes."""
 
-import json
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from fractions import Fraction
-from typing import Any
 
-from reportgen.model.analysis import Analysis, Conclusions, Difference, Part, Rule
+from reportgen.model.analysis import Analysis, Difference, Part, Rule
 from reportgen.model.evidence import Bridge, Evidence, Saving
 from reportgen.model.finding import Finding
 from reportgen.model.study import Study, TableReading
-from reportgen.model.version import RESULTS_FORMAT
+from reportgen.render.report import Report
+from reportgen.render.results_file import Json, ResultsFile
+from reportgen.render.wording import Wording
 
-Json = dict[str, Any]
 
-
-def results_json(
-    name: str, study: Study, conclusions: Conclusions | None, findings: Sequence[Finding], data_sha256: str | None
-) -> bytes:
-    pairs = zip(conclusions.analyses, conclusions.differences, strict=True) if conclusions else ()
-    results = {
-        "format": RESULTS_FORMAT,
-        "workbook": name,
-        "status": "ok" if conclusions else "refused",
-        "findings": [finding.as_json() for finding in findings],
-        "analyses": [_analysis(*pair, study) for pair in pairs],
-        "lead": conclusions and conclusions.analyses.index(conclusions.lead),
-        "claims": [asdict(claim) for claim in conclusions.claims] if conclusions else [],
-        "since_last_period": conclusions and _bridge(conclusions.bridge),
-        "currency": study.terms.currency,
-        "changes": study.changes,
-        "reading": [_table(table) for table in study.tables],
-        "data_sha256": data_sha256,
-    }
-    return (
-        json.dumps(results, indent=2, ensure_ascii=False, allow_nan=False, default=_number).encode(errors="replace")
-        + b"\n"
+def results_json(report: Report, findings: Sequence[Finding], words: Wording) -> bytes:
+    study, conclusions = report.study, report.conclusions
+    results = ResultsFile(
+        report.job.name,
+        findings,
+        currency=study.terms.currency,
+        changes=words.changes,
+        reading=[_table(table) for table in study.tables],
+        data_sha256=report.data_sha256,
     )
-
-
-def _number(value: Fraction) -> int | float:
-    return int(value) if value.denominator == 1 else float(value)
+    if conclusions:
+        pairs = zip(conclusions.analyses, conclusions.differences, strict=True)
+        results = replace(
+            results,
+            analyses=[_analysis(*pair, study) for pair in pairs],
+            lead=conclusions.analyses.index(conclusions.lead),
+            claims=[asdict(claim) for claim in conclusions.claims],
+            since_last_period=_bridge(conclusions.bridge),
+        )
+    return bytes(results)
 
 
 def _exact(threshold: Fraction | None) -> Json:
@@ -114,15 +106,14 @@ def _evidence(evidence: Evidence, names: Sequence[str]) -> Json:
     def saved(saving: Saving | None) -> Json | None:
         return asdict(saving) | {"against": named(asdict(saving.against))} if saving else None
 
-    hindsight = evidence.hindsight
+    best = evidence.hindsight
     return {
         "saving": saved(evidence.saving),
         "saving_on_current": saved(evidence.saving_on_current),
         "alternatives": [named(asdict(each)) for each in evidence.alternatives],
         "forecast": evidence.forecast and asdict(evidence.forecast),
         "calibration": evidence.calibration and asdict(evidence.calibration),
-        "hindsight": hindsight
-        and {key: getattr(hindsight, key) for key in ("best_cut_off", "acts_below", "best_cost")},
+        "hindsight": best and {key: getattr(best, key) for key in ("best_cut_off", "acts_below", "best_cost")},
         "leeways": [asdict(each) for each in evidence.leeways],
     }
 

@@ -4,9 +4,11 @@ from fractions import Fraction
 
 from reportgen.model.analysis import Analysis, Rule
 from reportgen.model.evidence import Alternative
+from reportgen.model.settings import Capacity
 from reportgen.model.study import ACTION_NAMES, Amount, Cost, Counts, Study
 from reportgen.model.text import clip, joined
 from reportgen.render.formats import Number, Show, places_to_separate, short_name
+from reportgen.render.grammar import common_noun, plural, reads_as_noun, same_words, with_article
 
 _SHOWN_BANDS = 5
 _NAME_LENGTH = 44
@@ -26,37 +28,50 @@ def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def _plural(noun: str) -> str:
-    if noun.endswith("y") and noun[-2:-1] not in "aeiou":
-        return noun[:-1] + "ies"
-    return {"person": "people", "child": "children"}.get(noun) or noun + "e" * noun.endswith(
-        ("s", "x", "ch", "sh")
-    ) + "s"
-
-
 class Wording:
     def __init__(self, study: Study) -> None:
         self.study = study
         self.show = Show(study.settings.locale, study.terms.currency)
-        self.case = clip(study.terms.case, 24)
-        self.cases = _plural(self.case)
-        self.a_case = ("an " if self.case[0] in "aeio" else "a ") + self.case
+        self.case = common_noun(clip(study.terms.case, 24))
+        self.cases, self.a_case = plural(self.case), with_article(self.case)
         event = study.terms.event
-        self.event = "the event" if not event else clip(event, _NAME_LENGTH) if event.islower() else quoted(event)
+        self.event = "the event" if not event else clip(event, _NAME_LENGTH) if reads_as_noun(event) else quoted(event)
+        # A grid labelled with its classes names no action: its two "actions" are predictions.
+        self._predictions = {
+            name
+            for names in (scenario.action_names for scenario in study.scenarios)
+            if event and len(names) == 2 and any(same_words(each, event) for each in names)
+            for name in names
+        }
         self.is_shifted = study.settings.base_rates is not None
         self._places: dict[tuple[Analysis, Fraction, bool], int] = {}
         self.probability = f"{'corrected ' * self.is_shifted}probability of {self.event}"
+
+    @property
+    def changes(self) -> list[str]:
+        def shown(value: Fraction | Capacity | None) -> str:
+            return self.show.exact(value) if isinstance(value, Fraction) else self.capacity(value)
+
+        return [f"{each.name}: {shown(each.new)} instead of {shown(each.old)}" for each in self.study.changes]
+
+    def capacity(self, limit: Capacity | None) -> str:
+        if limit is None:
+            return "no limit"
+        return self.show.percent(limit.amount, 12) if limit.is_share else self.show.exact(limit.amount)
 
     def many(self, count: int) -> str:
         return f"{self.show.count(count)} {self.case if count == 1 else self.cases}"
 
     def do(self, action: str, whom: str) -> str:
         """`act on the rest`, or `choose “Decline” for the rest`."""
-        return f"{action.lower()} on {whom}" if action in ACTION_NAMES else f"choose {quoted(action)} for {whom}"
+        if action in ACTION_NAMES:
+            return f"{action.lower()} on {whom}"
+        return f"{'predict' if action in self._predictions else 'choose'} {quoted(action)} for {whom}"
 
     def doing(self, action: str, whom: str = "") -> str:
         plain = {ACTION_NAMES[0]: "acting", ACTION_NAMES[1]: "not acting"}.get(action)
-        return (plain or quoted(action)) + (f" {'on' if plain else 'for'} {whom}" if whom else "")
+        named = "predicting " * (action in self._predictions) + quoted(action)
+        return (plain or named) + (f" {'on' if plain else 'for'} {whom}" if whom else "")
 
     def cost_or_gain(self, cost: Number) -> str:
         return f"{'a gain' if cost < 0 else 'a cost'} of {self.show.money(-cost if cost < 0 else cost)}"
@@ -74,6 +89,8 @@ class Wording:
         action = self.doing(analysis.scenario.action_names[index // 2])
         if not self.study.terms.event:
             return f"{action} when the event {'does not happen' if index % 2 else 'happens'}"
+        if not reads_as_noun(self.study.terms.event):
+            return f"{action} when {self.event} is {'false' if index % 2 else 'true'}"
         return f"{action} {'without' if index % 2 else 'in case of'} {self.event}"
 
     def source(self, cost: Cost) -> str:
@@ -187,9 +204,8 @@ class Wording:
                 return f"picking the {places} {'least likely' if analysis.acts_below else 'likeliest'} {self.cases}"
             case "half":
                 return f"a cut-off of {self.cut_off(0.5, analysis.acts_below)}"
-        return (
-            f"the current cut-off of {self.cut_off(self.study.settings.current_cut_off or 0, analysis.acts_below, 12)}"
-        )
+        current = self.study.settings.current_cut_off or 0
+        return f"the current cut-off of {self.cut_off(current, analysis.acts_below, 12)}"
 
     def action(self, analysis: Analysis) -> str:
         """What to do, and to how many."""

@@ -8,7 +8,7 @@ from reportgen.engine.compare import decided_otherwise
 from reportgen.model.analysis import Analysis, Conclusions
 from reportgen.model.job import Changes
 from reportgen.model.study import Amount, Study
-from reportgen.reader.changes import apply_changes, changeable
+from reportgen.reader.changes import apply_changes, changeable, typing_mark
 from reportgen.render.formats import Number, Show
 from reportgen.render.wording import Wording, sentence
 from reportgen.web.views import CAPACITY, Effect, Field, Figure, Stretch, WhatIf
@@ -28,17 +28,16 @@ def try_out(study: Study, as_given: Conclusions, typed: Mapping[str, str]) -> Wh
     )
     changed = apply_changes(study, changes)
     findings = [finding for finding in changed.findings if finding not in study.findings]
-    effects = []
+    wording, effects = Wording(changed), []
     if not changed.refused:
         after = conclude(changed, evidence=False) if changed.changes else as_given
         pairs = sorted(
             zip(as_given.analyses, after.analyses, strict=True),
             key=lambda pair: (not _has_changed_costs(pair[1]), pair[0] is not as_given.lead),
         )
-        wording = Wording(changed)
         effects = [_effect(*pair, wording, len(pairs) > 1) for pair in pairs[:_SHOWN_ANALYSES]]
     not_shown = max(len(as_given.analyses) - _SHOWN_ANALYSES, 0)
-    return WhatIf(costs, capacity, changes, changed.changes, findings, changed.refused, effects, not_shown)
+    return WhatIf(costs, capacity, changes, tuple(wording.changes), findings, changed.refused, effects, not_shown)
 
 
 def _has_changed_costs(analysis: Analysis) -> bool:
@@ -48,7 +47,7 @@ def _has_changed_costs(analysis: Analysis) -> bool:
 
 def _as_typed(value: Fraction, study: Study) -> str:
     """With the decimal mark that the reader will expect of the edited text."""
-    return f"{float(value):.15g}".replace(".", "," if study.settings.decimal_mark == "comma" else ".")
+    return f"{float(value):.15g}".replace(".", "," if typing_mark(study.settings) == "comma" else ".")
 
 
 def _capacity_field(study: Study, typed: Mapping[str, str]) -> Field | None:

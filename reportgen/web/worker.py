@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from reportgen.model.finding import Finding, Refused
 from reportgen.model.job import Job
+from reportgen.model.place import Place
 from reportgen.pipeline import report_on, study_of
 from reportgen.web.answers import to_ask
 from reportgen.web.views import CAPACITY, WhatIf
@@ -26,6 +27,7 @@ class Reading:
     findings: dict[Finding, str]  # each with its label
     questions: list[Finding]
     excerpts: tuple[Excerpt, ...]
+    rows: dict[Place, str]  # for each table of cases, how many rows were used
 
 
 class _Kept:
@@ -53,6 +55,8 @@ def _kept_for(job: Job) -> _Kept:
 def reading(job: Job) -> Reading:
     from reportgen.reader.excerpt import excerpts, finding_labels
     from reportgen.reader.formats.load import load_sheets
+    from reportgen.render.formats import Show
+    from reportgen.render.reading_text import rows_sentence
 
     study = _kept_for(job).study
     study = replace(study, findings=report_on(job, study).findings)
@@ -61,7 +65,9 @@ def reading(job: Job) -> Reading:
     except Refused:  # The findings say why.
         sheets = []
     questions = to_ask(study.findings, study.settings.given)
-    return Reading(finding_labels(study.findings), questions, excerpts(sheets, study))
+    show = Show(study.settings.locale)
+    rows = {table.place: rows_sentence(table, show) for table in study.tables if table.rows_used is not None}
+    return Reading(finding_labels(study.findings), questions, excerpts(sheets, study), rows)
 
 
 def what_if(job: Job, typed: Mapping[str, str] | None = None) -> WhatIf:

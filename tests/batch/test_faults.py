@@ -16,9 +16,11 @@ from batch.support import (
     codes,
     contents,
     index,
+    load,
     paused_process,
     process_id,
     put,
+    put_refused,
     report,
     statuses,
     threshold,
@@ -214,3 +216,13 @@ def test_all_cores_are_used_within_the_memory(monkeypatch, megabytes, jobs):
     monkeypatch.setattr(machine, "cores", lambda: 8)
     monkeypatch.setattr(machine, "free_memory", lambda: 4 * 2**30)
     assert Processes().width([size * 2**20 for size in megabytes]) == (jobs, jobs < 8)
+
+
+def test_a_build_that_fails_leaves_the_files_of_any_refusal(inbox, out):
+    paths = [put(inbox / "raise.xlsx"), put_refused(inbox / "bad.xlsx")]
+    summary = report(paths, out, Sabotaged(Inline()), outputs=frozenset({"json", "html"}))
+    failed, refused = (load(out / name / "results.json") for name in ("raise", "bad"))
+    assert list(failed) == list(refused)
+    assert (failed["status"], failed["analyses"], failed["lead"], failed["reading"]) == ("refused", [], None, [])
+    assert b"<title>Not reported: raise.xlsx</title>" in (out / "raise/report.html").read_bytes()
+    assert summary.entries[paths[1]].headline == "1 problem to fix."

@@ -14,8 +14,7 @@ def test_a_changed_cost_records_what_it_was(study):
     changed = apply_changes(study, Changes({"0.0.2": "1,200", "0.0.1": "90"}))
     assert (matrices(study), matrices(changed)) == ([MATRIX], [(20, 90, 1200, 5)])
     assert changed.scenarios[0].matrices[0].costs[2].changed_from == 210
-    (note,) = changed.changes
-    assert "1,200 instead of 210" in note
+    assert [(each.old, each.new) for each in changed.changes] == [(210, 1200)]
 
 
 def test_benefits_are_changed_as_the_workbook_signs_them():

@@ -19,6 +19,11 @@ from reportgen.render.formats import Show, places_to_separate, rounded
         (Show("en_IN", "₹"), 1234567, "₹12,34,567"),
         (Show("de_DE", "€"), -1200.5, "−1.200,50 €"),
         (Show("en_GB", "£"), -5, "−£5"),
+        (Show(None, "€"), 0.62, "€0.62"),
+        (Show(None, "£"), 0.873, "£0.87"),
+        (Show(None, "£"), F(1, 20), "£0.05"),
+        (Show(None, "£"), -0.04321, "−£0.043"),
+        (Show(None, "£"), 0.00012, "£0.00012"),
     ],
 )
 def test_money_rounds_half_away_from_zero_in_the_locale(show, number, text):

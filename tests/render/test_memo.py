@@ -9,6 +9,7 @@ import pytest
 from rendered import EXAMPLES, built, html_text, needs_pango, pdf_pages, sheet_rows, summary
 from workbooks import CASES, costs, counts, settings, workbook
 
+from reportgen.batch.manifest import past_of
 from reportgen.model.job import Changes, Past, Period
 from reportgen.render.printer import print_pdf
 from reportgen.render.workbook.starter import starter_workbook
@@ -148,6 +149,34 @@ def test_cut_offs_say_that_they_act_below_when_segments_do():
 def test_page_one_gives_the_saving_against_the_current_cut_off(cases, cut_off, said):
     text = text_of(Costs=costs(), Cases=cases, Settings=settings(Current_cut_off=cut_off))
     assert f"Against the current cut-off of {said}" in text.partition("How sure is this?")[0]
+
+
+def test_class_names_are_worded_as_predictions():
+    given = settings(Event="Dropped out", Positive_action="Drop out", Negative_action="Stay", Case_name="Applicant")
+    text = text_of(Costs=costs(), Cases=CASES, Settings=given)
+    assert "Predict “Drop out” for an applicant when" in text
+    assert "Predicting “Stay” when “Dropped out” is true" in text
+
+
+@pytest.mark.parametrize(("capacity", "shown"), [("12.5%", "12,5 %"), (1500, "1.500")])
+def test_the_history_shows_stored_fractions_as_figures(capacity, shown):
+    rates = {"Training_base_rate": 0.3, "Population_base_rate": 0.037}
+    before = built(workbook(Costs=costs(), Cases=MANY, Settings=settings(Capacity=capacity, **rates)), [])
+    past = past_of(json.loads(before.files["results.json"])["analyses"][0]["history"], "2026-12")
+    data = workbook(Costs=costs(), Cases=MANY, Settings=settings(Locale="de_DE"))
+    outcome = built(data, ["html"], period="2027-01", earlier=(Period("2026-12", "", "", None, (past,)),))
+    rows = f"Capacity {shown} no limit Training base rate 30 % none Population base rate 3,7 % none"
+    assert rows in html_text(outcome)
+
+
+def test_changes_and_row_counts_follow_the_locale():
+    cases = [MANY[0], *([f"C{k}", 0.3, k % 2] for k in range(1200))]
+    data = workbook(Costs=costs(fn=160.5), Cases=cases, Settings=settings(Locale="de_DE", Capacity=1100))
+    outcome = built(data, ["html", "xlsx"], changes=Changes({"0.0.2": "1.500"}, "12.5%"))
+    assert json.loads(outcome.files["results.json"])["analyses"][0]["costs"]["fn"] == 1500
+    sheets = " ".join(str(sheet_rows(outcome.files["results.xlsx"], name)) for name in ("Reading", "Costs"))
+    for said in ("1.500 instead of 160,5", "instead of 1.100", "1.200 rows found = 1.200 used", "changed from 160,5"):
+        assert said in html_text(outcome) and said in sheets
 
 
 def test_too_few_outcomes_give_no_verdict():

@@ -185,6 +185,11 @@ def test_a_form_left_open_is_not_applied_to_a_later_workbook(client, desk):
     assert "has been changed" in client.get("/token/what-if/twice").text
 
 
+def test_the_reading_counts_rows_as_the_report_does(client, desk):
+    finish(client, desk, send(client, {"rows.xlsx": workbook(Costs=costs(fp=43), Cases=CASES)}))
+    assert "Cases in A1:C4: 3 rows found = 3 used + 0 left out." in client.get("/token/reading/rows").text
+
+
 def test_a_what_if_speaks_the_workbooks_decimal_mark_and_sign(client, desk):
     data = workbook(Costs=costs(100, -1.234, 0, 0, "Benefit"), Counts=counts(), Settings=settings(Decimal_mark="comma"))
     finish(client, desk, send(client, {"comma.xlsx": data}))

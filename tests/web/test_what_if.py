@@ -25,3 +25,10 @@ def test_counts_are_valued_at_the_populations_base_rate_as_in_the_memo():
     given = settings(Population_base_rate=0.02)
     shown = figures({"0.0.2": "260"}, Costs=costs(), Counts=counts(35, 15, 15, 35), Settings=given)
     assert (shown["Total cost"], shown["Average cost"]) == (("1,272", "1,332"), ("12.72", "13.32"))
+
+
+def test_the_form_is_filled_in_and_read_with_the_locales_decimal_mark():
+    sheets = {"Costs": costs(fp=1.234), "Cases": CASES, "Settings": settings(Locale="de_DE")}
+    what_if = tried({"0.0.1": "1,234", "0.0.2": "1.500"}, **sheets)
+    assert what_if.costs[1].given == "1,234"
+    assert what_if.notes == ("Do not act, event happens (false negative cost): 1.500 instead of 160",)

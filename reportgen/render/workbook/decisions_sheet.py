@@ -11,6 +11,7 @@ from reportgen.model.analysis import Analysis, Decisions
 from reportgen.model.column import Column, Kind
 from reportgen.model.place import Place, column_letters
 from reportgen.model.study import UNKNOWN, CaseAmounts, Cases, Floats, Ints, Scenario, Scores
+from reportgen.render.formats import Show
 from reportgen.render.wording import Wording
 from reportgen.render.workbook import rows
 from reportgen.render.workbook.book import Sheet, Styles
@@ -34,9 +35,9 @@ class Ranges:
     outcome: str | None
 
 
-def why_not_live(analysis: Analysis, cases: Cases) -> str | None:
+def why_not_live(analysis: Analysis, cases: Cases, show: Show) -> str | None:
     if len(cases) > LIVE_ROWS:
-        return f"there are more than {LIVE_ROWS:,} cases"
+        return f"there are more than {show.count(LIVE_ROWS)} cases"
     if len(analysis.scenario.action_names) > _LIVE_ACTIONS:
         return f"there are more than {_LIVE_ACTIONS} actions"
     return "no formula ranks cases under a capacity" if analysis.decisions and analysis.decisions.limit else None
@@ -97,7 +98,7 @@ class DecisionsSheet:
         """Returns the ranges if the cells are formulas."""
         decisions, scores, names = analysis.decisions, analysis.source, analysis.scenario.action_names
         assert decisions is not None and isinstance(scores, Scores)
-        is_live = not why_not_live(analysis, self._cases)
+        is_live = not why_not_live(analysis, self._cases, self._words.show)
         model = f"{scores.name}: " * (len(self._cases.models) > 1)
         p = self._input(scores, f"{model}Probability used", scores.p, scores.place)
         if self._words.is_shifted:

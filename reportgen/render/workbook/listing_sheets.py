@@ -15,7 +15,7 @@ from reportgen.render.workbook import rows
 from reportgen.render.workbook.book import Plain, Sheet, Styles
 
 
-def write_reading(sheet: Sheet, styles: Styles, report: Report, findings: Sequence[Finding]) -> None:
+def write_reading(sheet: Sheet, styles: Styles, report: Report, findings: Sequence[Finding], words: Wording) -> None:
     study, row = report.study, 0
 
     def block(headings: Sequence[str], lines: Iterable[Sequence[Plain]]) -> None:
@@ -29,7 +29,7 @@ def write_reading(sheet: Sheet, styles: Styles, report: Report, findings: Sequen
     facts = {"File": report.job.name, "SHA-256": report.input_sha256, "Program": f"reportgen {VERSION}"}
     block(
         ["Input", "", "", ""],
-        [(name, None, text) for name, text in [*facts.items(), *(("Changed", each) for each in study.changes)]],
+        [(name, None, text) for name, text in [*facts.items(), *(("Changed", each) for each in words.changes)]],
     )
     block(
         ["Finding", "Place", "Message", "Fix"],
@@ -41,7 +41,7 @@ def write_reading(sheet: Sheet, styles: Styles, report: Report, findings: Sequen
     for table in study.tables:
         lines = [(use.value, str(use.place), use.label, use.role or "ignored") for use in table.uses]
         if table.rows_used is not None:
-            lines.append(("", str(table.place), rows_sentence(table), ""))
+            lines.append(("", str(table.place), rows_sentence(table, words.show), ""))
         block([table.kind.capitalize(), str(table.place), "Label", "Read as"], lines)
     sheet.widths(22, 26, 72, 48)
     sheet.raw.hide_gridlines(2)

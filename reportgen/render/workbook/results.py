@@ -34,7 +34,7 @@ def results_workbook(report: Report, conclusions: Conclusions, findings: Sequenc
         decisions = DecisionsSheet(sheet, styles, study.cases, costs.cells, words)
         prefixes = {analysis: f"{words.label(analysis)}: " * (len(decided) > 1) for analysis in decided}
         ranges = {analysis: decisions.add(analysis, prefix) for analysis, prefix in prefixes.items()}
-        reason = why_not_live(decided[0], study.cases)
+        reason = why_not_live(decided[0], study.cases, words.show)
         decisions.finish(
             reason and f"This sheet holds values, not formulas, because {reason}. It does not follow the Costs sheet."
         )
@@ -44,7 +44,7 @@ def results_workbook(report: Report, conclusions: Conclusions, findings: Sequenc
             long_sheets[sheet.part] = work_list(sheet, styles, lead, study.cases, prefixes[lead])
         if segmented := [analysis for analysis in decided if analysis.scenario.segment_of is not None]:
             write_segments(Sheet(book, "Segments"), styles, segmented, words)
-    write_reading(Sheet(book, "Reading"), styles, report, findings)
+    write_reading(Sheet(book, "Reading"), styles, report, findings, words)
     free_row = SummarySheet(summary, styles, report, costs, rules, words).write(conclusions, ranges)
     if chart := rules.chart(book, lead, study.settings.accent_colour):
         # Beside the figures while they are few enough to leave it in view.

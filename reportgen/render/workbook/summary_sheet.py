@@ -65,7 +65,7 @@ class SummarySheet:
     def _figures(self, analysis: Analysis, ranges: Ranges | None, column: int) -> Figures:
         styles, decisions, cases = self._styles, analysis.decisions, self._report.study.cases
         cells = self._costs.cells[analysis.scenario][0]
-        reason = why_not_live(analysis, cases) if decisions and cases else None
+        reason = why_not_live(analysis, cases, self._words.show) if decisions and cases else None
         figures: Figures = {
             "Scenario": (analysis.scenario.name, styles.right),
             "Model": (analysis.model, styles.right),
