@@ -16,6 +16,7 @@ from reportgen.reader.view import Cell, View
 from reportgen.reader.vocabulary import Vocabulary, normalise
 
 _COUNT_IN_PROSE = re.compile(r"(?<![\w$€£.,])(?!(?:19|20)\d\d\b)\d+(?:,\d{3})*(?![\w$€£%]|[.,]\d)")
+_NEAR_ROWS = 4
 _LONGEST_NAME = 2  # words, as in "home visits"
 
 
@@ -60,9 +61,10 @@ def _limits(context: Context) -> Iterator[_Limit]:
                 continue
             if beside.is_value:
                 is_count = beside.kind == Kind.NUMBER and beside.number.is_integer() and beside.number >= 1
-                yield _Limit(
-                    label, beside, beside.text, _of_label(label.text, words) if is_count else _Sureness.POSSIBLE
-                )
+                near = (view[row + step, column].text for step in range(-_NEAR_ROWS, _NEAR_ROWS + 1))
+                is_among_costs = any(words.outcome(text) is not None for text in near)
+                sureness = _of_label(label.text, words, is_among_costs) if is_count else _Sureness.POSSIBLE
+                yield _Limit(label, beside, beside.text, sureness)
             elif found := _COUNT_IN_PROSE.search(label.text):
                 counts_work = _of_label(" ".join(label.text[found.end() :].split()[:5]), words) != _Sureness.POSSIBLE
                 sureness = _Sureness.LIKELY if counts_work else _Sureness.POSSIBLE
@@ -74,13 +76,17 @@ def _speaks_of_a_limit(text: str, words: Vocabulary) -> bool:
     return limits_work or words.has(text, "free_places") or bool(CAPACITY.search(normalise(text)))
 
 
-def _of_label(text: str, words: Vocabulary) -> _Sureness:
+def _of_label(text: str, words: Vocabulary, is_among_costs: bool = False) -> _Sureness:
     """Plain where the label names pieces of work and at most a span of time: not `Max call length`, nor a limit per
     customer.
     """
-    if words.has(text, "free_places"):
+    plain = words.without(text, "limit", "count", "whole_period")
+    if words.has(plain, "per", "part_period"):
+        return _Sureness.POSSIBLE
+    if words.has(text, "free_places") or (is_among_costs and CAPACITY.search(plain)):
         return _Sureness.LIKELY
-    rest = words.without(text, "limit", "count", "whole_period", "filler").split()
+    # What follows "we can" only says what is done with the cases.
+    named = words.pattern("ability").split(plain)[0].split()
+    rest = [word for word in named if words.is_just(word, "work") or not words.is_just(word, "filler")]
     is_work = bool(rest) and words.is_just(rest[-1], "work") and rest[-1].endswith(("s", "en", "e"))
-    is_plain = is_work and len(rest) <= _LONGEST_NAME and not words.has(" ".join(rest), "per", "fact")
-    return _Sureness.PLAIN if is_plain else _Sureness.POSSIBLE
+    return _Sureness.PLAIN if is_work and len(rest) <= _LONGEST_NAME else _Sureness.POSSIBLE

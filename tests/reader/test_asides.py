@@ -87,10 +87,10 @@ def test_a_sentence_further_off_scales_the_amounts_only_if_it_is_about_them(rows
     assert matrices(accepted({"Costs": rows})) == [tuple(factor * cost for cost in MATRIX)]
 
 
-def test_a_unit_for_many_cases_is_refused():
-    assert [each.code for each in errors({"Costs": with_column("Unit", "£", "£ per 1,000", "£", "£")})] == [
-        "not_per_case"
-    ]
+@pytest.mark.parametrize(("heading", "unit"), [("Unit", "£ per 1,000"), ("Basis", "per 100 stems")])
+def test_a_unit_for_many_cases_is_refused(heading, unit):
+    (error,) = errors({"Costs": with_column(heading, "per box", unit, "per box", "per box")})
+    assert error.code == "not_per_case"
 
 
 def test_the_currency_may_come_from_the_cases_cost_columns():
@@ -115,6 +115,7 @@ def with_notes(*rows):
         "Maximum number of home visits this month",
         "Máximo de inspecciones al mes",
         "Höchstzahl Prüfungen",
+        "Maximum number of cases we can review",
     ],
 )
 def test_a_plain_limit_in_everyday_words_is_the_capacity(label):
@@ -126,6 +127,7 @@ def test_a_plain_limit_in_everyday_words_is_the_capacity(label):
     "rows",
     [
         [["Mentoring places available", 2]],
+        [*COSTS, ["Scanner capacity", 2, "containers"]],
         [["In 2027 we can only do 2 inspections a quarter."]],
         [["Max visits", 2], ["Max calls", 2]],
     ],

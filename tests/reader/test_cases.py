@@ -348,3 +348,8 @@ def test_something_else_that_was_confirmed_is_not_the_outcome(heading):
 def test_what_was_confirmed_after_the_scores_and_follows_them_is_the_outcome():
     outcomes = [0, 1, 1, 1, 0, 0]
     assert read_cases(table({"ID": IDS, "Probability": P, "Confirmed abuse": outcomes})) == [P, outcomes]
+
+
+@pytest.mark.parametrize("text", ["Not returned yet", "Result pending", "In progress", "noch offen", "Awaiting lab"])
+def test_an_outcome_that_is_yet_to_come_is_unknown(text):
+    assert read_cases(table({"ID": IDS, "Probability": P, "Outcome": [text, *YES_NO[1:]]})) == [P, [-1, *Y[1:]]]

@@ -331,3 +331,11 @@ def test_one_state_may_be_worded_in_two_tenses():
         ["We do not mail and they would not have donated", 0],
     ]
     assert matrices(accepted({"Values": rows})) == [(-41, 4, -1, 0)]
+
+
+def test_two_named_actions_may_run_across_the_event_and_its_opposite():
+    grid = [["Payoff per matter; brackets are losses"], [], [None, "Take the case", "Decline"]]
+    grid += [["Won", "£7,500", "–"], ["Lost", "(£2,000)", "–"]]
+    cases = [["Matter", "Probability of winning", "Result"], ["M1", 0.8, "Won"], ["M2", 0.1, "Lost"]]
+    study = accepted({"Economics": grid, "Matters": cases})
+    assert (matrices(study), study.cases.outcomes.tolist()) == ([(-7500, 2000, 0, 0)], [1, 0])
