@@ -1,5 +1,6 @@
 """Scenarios and models side by side."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,7 +8,8 @@ import numpy as np
 from reportgen.model.analysis import Analysis, Difference
 from reportgen.model.study import Ints
 
-_CENTRAL_NAMES = {"base", "base case", "baseline", "central", "expected", "most likely", "current", "basis"}
+_CENTRAL = re.compile(r"(?i)(?:^|\()(?:base|base case|baseline|central|expected|most likely|current|basis)\)?$")
+_OUTDATED = re.compile(r"(?i)\b(?:superseded|obsolete|outdated|previous|old)\b")
 
 
 def _real_costs(analyses: Sequence[Analysis]) -> dict[Analysis, float]:
@@ -30,7 +32,12 @@ def _comparable(one: Analysis, other: Analysis) -> bool:
 
 def choose_lead(analyses: Sequence[Analysis]) -> tuple[Analysis, bool]:
     """The central scenario, else the first, with the model that really cost least; and whether that is known."""
-    first = min(analyses, key=lambda each: (each.source is None, each.scenario.name.casefold() not in _CENTRAL_NAMES))
+
+    def standing(analysis: Analysis) -> tuple[bool, ...]:
+        name = analysis.scenario.name
+        return analysis.source is None, not _CENTRAL.search(name), bool(_OUTDATED.search(name))
+
+    first = min(analyses, key=standing)
     costs = {each: cost for each, cost in _real_costs(analyses).items() if _comparable(each, first)}
     return (min(costs, key=costs.__getitem__), True) if len(costs) > 1 else (first, False)
 
