@@ -216,7 +216,9 @@ def _executor(scheduler: str | None, jobs: int | None, time_limit: float) -> "Ab
     try:
         from reportgen.batch.cluster import Cluster, ClusterError
     except ModuleNotFoundError:
-        raise click.BadParameter('It needs Dask: pip install "reportgen[cluster]"', param_hint="--scheduler") from None
+        raise click.BadParameter(
+            'It needs Dask. In a clone: pip install ".[cluster]"', param_hint="--scheduler"
+        ) from None
     try:
         return Cluster(scheduler, jobs, time_limit)
     except ClusterError as error:

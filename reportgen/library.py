@@ -90,7 +90,8 @@ def decide(
             f"Row {frame.index[outside[0]]} has {p[outside[0]]:g}, but a probability lies between 0 and 1."
         )
     scenario = _scenario(costs, frame, segment)
-    if capacity is not None and len(scenario.action_names) > 2:
+    limit = _capacity(capacity)
+    if limit and len(scenario.action_names) > 2:
         raise ValueError(
             "A capacity and three or more actions cannot be combined: there is no exact method for that here."
         )
@@ -99,7 +100,7 @@ def decide(
         raise ValueError("Give a training and a population base rate, each above 0 and below 1.")
     shift = Shift.between(*rates) if rates else None
     problem = Problem(scenario, np.arange(len(p)), p, np.full(len(p), UNKNOWN, np.int8), shift)
-    decisions = decide_problem(problem, _capacity(capacity))
+    decisions = decide_problem(problem, limit)
     return _frame(decisions, scenario, p, shift is not None).set_axis(frame.index)
 
 
@@ -126,11 +127,13 @@ class Results:
 
 def analyse(workbook: str | PathLike[str], **settings: SettingValue) -> Results:
     """Reads and works out a workbook, and writes nothing. A bad workbook raises Refused, with all its findings."""
+    from reportgen.batch.jobs import Options, configured
     from reportgen.reader.read import read
     from reportgen.render.remarks import remarks
     from reportgen.render.wording import Wording
 
-    study = read(Path(workbook).read_bytes(), settings)
+    path = Path(workbook)
+    study = read(path.read_bytes(), configured(path, Options(settings=settings)).settings)
     if study.refused:
         raise Refused(*study.findings)
     conclusions = conclude(study)
@@ -155,7 +158,7 @@ def _capacity(capacity: Number | str | None) -> Capacity | None:
         parsed = parse_setting(SPECS["capacity"], capacity if isinstance(capacity, str) else float(capacity))
     except BadValue as wanted:
         raise ValueError(f"The capacity must be {wanted}.") from None
-    assert isinstance(parsed, Capacity)
+    assert parsed is None or isinstance(parsed, Capacity)
     return parsed
 
 
@@ -173,7 +176,7 @@ def _numbers(frame: pd.DataFrame, name: Hashable) -> Floats:
     values: Floats = numbers.to_numpy(float, na_value=np.nan)
     if len(bad := np.flatnonzero(~np.isfinite(values))):
         raise ValueError(
-            f"Row {frame.index[bad[0]]} of {name!r} has {column.iloc[bad[0]]!r}, where a number is needed."
+            f"Row {frame.index[bad[0]]} of {name!r} has {column.iloc[bad[:1]].tolist()[0]!r}, where a number is needed."
         )
     # A model's 32-bit 0.18 is 0.18000000715 as a 64-bit float, and would miss a tie.
     return values.astype(np.float32).astype(str).astype(float) if str(numbers.dtype).lower() == "float32" else values

@@ -78,3 +78,19 @@ def test_a_bad_workbook_raises_with_its_findings(tmp_path):
     with pytest.raises(Refused, match=r"Cases!B5 holds 1\.7") as refusal:
         analyse(path)
     assert refusal.value.findings[0].place.cell == "B5"
+
+
+def test_a_configuration_beside_the_workbook_counts_as_in_a_run(tmp_path):
+    (path := tmp_path / "cases.xlsx").write_bytes(workbook(Costs=costs(), Cases=CASES))
+    (tmp_path / "reportgen.toml").write_text('[files."cases*"]\ncapacity = 1')
+    assert [analyse(path, **given).lead.decisions.per_action[0] for given in ({}, {"capacity": "none"})] == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("names", "lead"),
+    [(("Low", "High"), "Low"), (("2025", "2026 (current)"), "2026 (current)"), (("Superseded", "2026"), "2026")],
+)
+def test_the_lead_is_the_scenario_in_force(tmp_path, names, lead):
+    rows = [["Scenario", "FP cost", "FN cost"], *([name, 1, 5 + number] for number, name in enumerate(names))]
+    (path := tmp_path / "cases.xlsx").write_bytes(workbook(Costs=rows, Cases=CASES))
+    assert analyse(path).lead.scenario.name == lead

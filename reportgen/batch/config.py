@@ -106,10 +106,18 @@ def _value(key: str, value: object) -> SettingValue:
 
 
 def _templates(folder: Path) -> dict[str, str]:
+    import jinja2
+
     files = [path for path in sorted(folder.rglob("*")) if path.suffix in _TEMPLATE_SUFFIXES and path.is_file()]
     if not files:
         raise ConfigError(f"templates names {folder}, which is not a folder of .html or .css files.")
-    return {path.relative_to(folder).as_posix(): _text(path) for path in files}
+    sources = {path.relative_to(folder).as_posix(): _text(path) for path in files}
+    for name, source in sources.items():
+        try:
+            jinja2.Environment().parse(source)
+        except jinja2.TemplateSyntaxError as error:
+            raise ConfigError(f"the template {name} has a mistake on line {error.lineno}: {error.message}") from None
+    return sources
 
 
 def _logo(path: Path) -> str:

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Protocol, TypeVar
 
-from reportgen.model.finding import Finding
+from reportgen.model.finding import Finding, Refused
 from reportgen.model.job import Job
 
 Key = TypeVar("Key")
@@ -41,6 +41,8 @@ def guarded(function: Callable[[Job], Value], job: Job) -> Value | Fault:
     """Runs in the worker. An exception stays there, since unpickling it would load its library in the parent."""
     try:
         return function(job)
+    except Refused as refusal:
+        return Fault(refusal.findings[0])
     except MemoryError:
         message = "There was not enough memory for this workbook."
         return Fault(Finding("out_of_memory", "error", message, "Run it alone with --jobs 1, or split it."))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from reportgen.batch.config import CONFIG_NAME, Config, ConfigError, Section, load_config, merged
+from reportgen.batch.manifest import INPUT_FOLDER, manifest_in
 from reportgen.batch.names import plain_name
 from reportgen.batch.periods import now
 from reportgen.model.finding import Finding, Refused
@@ -30,11 +31,23 @@ def bare_job(path: Path, options: Options) -> Job:
 
 
 def job_for(path: Path, options: Options) -> Job:
-    job = bare_job(path, options)
-    sections = [section for config in _configs(path, options) for section in config.sections]
-    extra = Section(settings={setting_key(name) or name: value for name, value in options.settings.items()})
-    chosen = merged([*(section for section in sections if section.covers(job.name)), extra])
+    job, chosen = bare_job(path, options), configured(path, options)
     return replace(job, data=_read(path), settings=chosen.settings, templates=chosen.templates, logo=chosen.logo)
+
+
+def configured(path: Path, options: Options) -> Section:
+    """All that is set for a workbook from outside it."""
+    name = plain_name(path.name)
+    sections = [section for config in _configs(path, options) for section in config.sections if section.covers(name)]
+    extra = Section(settings={setting_key(name) or name: value for name, value in options.settings.items()})
+    return merged([_as_before(path), *sections, extra])
+
+
+def _as_before(path: Path) -> Section:
+    """A report's kept input has no reportgen.toml beside it, so it brings the settings that it had then."""
+    folder = path.absolute().parent
+    manifest = manifest_in(folder.parent) if folder.name == INPUT_FOLDER else None
+    return Section(settings=manifest.recipe["settings"] if manifest and manifest.workbook == path.name else {})
 
 
 def _configs(path: Path, options: Options) -> list[Config]:

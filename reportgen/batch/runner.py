@@ -9,7 +9,7 @@ from reportgen.batch.history import History, bearing_on
 from reportgen.batch.inbox import gather
 from reportgen.batch.index import Entry, index_template, update_index
 from reportgen.batch.jobs import Options, bare_job, job_for
-from reportgen.batch.manifest import Remark, damage, manifest_in, recipe_of, sha256
+from reportgen.batch.manifest import Manifest, Remark, damage, manifest_in, recipe_of, sha256
 from reportgen.batch.names import WHAT_IF, name_folders, plain_name
 from reportgen.batch.periods import now
 from reportgen.batch.record import Built, build_and_sign, not_built, record
@@ -147,6 +147,8 @@ class _Run:
     def _publish(self, path: Path, job: Job, built: Built) -> None:
         manifest, files = record(self._folder(path), job, built)
         entry = Entry.of(manifest.folder, manifest)
+        if revision := self._goes_back_to(manifest):
+            self._tell(note=f"{path} is the same file as in {revision}, and takes the place of a later one.")
         try:
             self.store.publish(manifest, files)
             self.manifests[manifest.folder] = manifest
@@ -155,6 +157,15 @@ class _Run:
             headline = "The report could not be written. Anything in its folder is out of date."
             entry = replace(entry, status="failed", headline=headline, remarks=(remark,), files=())
         self._finish(path, entry)
+
+    def _goes_back_to(self, manifest: Manifest) -> Path | None:
+        """As when a scheduled run finds the first file still in the inbox, after late outcomes were sent apart."""
+        current = self.manifests.get(manifest.folder)
+        if not current or current.input_sha256 == manifest.input_sha256:
+            return None
+        earlier = ((each, manifest_in(self.store.root / each)) for each in self.store.revisions(manifest.folder))
+        same = (folder for folder, old in earlier if old and old.input_sha256 == manifest.input_sha256)
+        return next((self.store.root / folder for folder in same), None)
 
     def _finish(self, path: Path, entry: Entry, is_unchanged: bool = False) -> None:
         self.summary.entries[path] = entry

@@ -5,10 +5,22 @@ from functools import lru_cache
 
 import jinja2
 
+from reportgen.model.finding import Finding, Refused
+
 
 def environment(overrides: Mapping[str, str] | None = None) -> jinja2.Environment:
     """An override replaces the template of its name, and can extend the original as `default/<name>`."""
     return _environment(tuple(sorted((overrides or {}).items())))
+
+
+def filled(template: str, overrides: Mapping[str, str], /, **values: object) -> str:
+    try:
+        return environment(overrides).get_template(template).render(values)
+    except jinja2.TemplateError as error:
+        if not overrides:
+            raise
+        message = f"The configured templates ({', '.join(overrides)}) could not be filled in: {error}."
+        raise Refused(Finding("bad_template", "error", message, "Correct the template, and run again.")) from None
 
 
 @lru_cache(maxsize=4)

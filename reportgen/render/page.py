@@ -11,7 +11,7 @@ from reportgen.model.text import clip
 from reportgen.model.version import VERSION
 from reportgen.render.assurance import verdict
 from reportgen.render.charts import Charts
-from reportgen.render.environment import environment
+from reportgen.render.environment import filled
 from reportgen.render.formats import short_name
 from reportgen.render.front_page import FrontPage
 from reportgen.render.reading_text import rows_sentence
@@ -56,8 +56,9 @@ def _has_large_sums(analysis: Analysis) -> bool:
 
 def page(report: Report, findings: Sequence[Finding], words: Wording, depth: Depth) -> str:
     conclusions = report.conclusions
-    template = environment(report.job.templates).get_template("report.html" if conclusions else "refused.html")
-    return template.render(
+    return filled(
+        "report.html" if conclusions else "refused.html",
+        report.job.templates,
         report=report,
         job=report.job,
         study=report.study,

@@ -66,3 +66,28 @@ def test_settings_reach_the_figures(inbox, out):
     written(inbox / "reportgen.toml", "capacity = 1")
     report(put(inbox / "a.xlsx"), out)
     assert load(out / "a" / "results.json")["analyses"][0]["positive"] == 1
+
+
+def with_template(tmp_path, source):
+    (tmp_path / "style").mkdir()
+    written(tmp_path / "style" / "report.html", source)
+    return written(tmp_path / "a.toml", 'templates = "style"')
+
+
+def test_a_template_that_cannot_be_parsed_stops_the_call(tmp_path):
+    with pytest.raises(ConfigError, match=r"report\.html has a mistake on line 2"):
+        load_config(with_template(tmp_path, "Memo\n{% block x"))
+
+
+def test_a_template_that_cannot_be_filled_in_is_named(inbox, out, tmp_path):
+    config = load_config(with_template(tmp_path, "{{ nope.x }}"))
+    (entry,) = report(put(inbox / "cases.xlsx"), out, config=config, outputs=frozenset({"html"})).entries.values()
+    assert (entry.status, codes(entry)) == ("failed", ["bad_template"])
+    assert "report.html" in entry.remarks[0].text
+
+
+def test_a_kept_input_brings_its_settings(inbox, out):
+    written(inbox / "reportgen.toml", "capacity = 1")
+    report(put(inbox / "cases.xlsx"), out)
+    assert report(out / "cases" / "input", out).unchanged == 1
+    assert load(out / "cases" / "results.json")["analyses"][0]["positive"] == 1

@@ -112,3 +112,11 @@ def test_the_same_input_and_date_give_the_same_bytes_and_the_manifest_has_their_
     assert stored["input_sha256"] == hashlib.sha256(path.read_bytes()).hexdigest()
     assert (stored["format"], stored["created"]) == (1, "2027-01-15T08:00:00+00:00")
     assert "T" in stored["settings"].values()
+
+
+def test_going_back_to_an_earlier_file_is_noted(inbox, out, tmp_path):
+    first, later, notes = put(inbox / "cases.xlsx"), put(tmp_path / "late" / "cases.xlsx", fp=50), []
+    for path in (first, later, first):
+        report(path, out, progress=lambda progress: notes.append(progress.note))
+    (note,) = filter(None, notes)
+    assert str(out / "superseded" / "cases" / "1") in note
