@@ -17,6 +17,7 @@ from reportgen.reader.vocabulary import Vocabulary, normalise
 
 _COUNT_IN_PROSE = re.compile(r"(?<![\w$€£.,])(?!(?:19|20)\d\d\b)\d+(?:,\d{3})*(?![\w$€£%]|[.,]\d)")
 _NEAR_ROWS = 4
+_PLURAL_ENDINGS = ("s", "en", "e")
 _LONGEST_NAME = 2  # words, as in "home visits"
 
 
@@ -72,8 +73,9 @@ def _limits(context: Context) -> Iterator[_Limit]:
 
 
 def _speaks_of_a_limit(text: str, words: Vocabulary) -> bool:
-    limits_work = words.has(text, "limit") and words.has(text, "work") and mark_of(text, words) not in MONEY
-    return limits_work or words.has(text, "free_places") or bool(CAPACITY.search(normalise(text)))
+    limits_work = words.has(text, "limit") and words.has(text, "work", "whole_period")
+    is_named = words.has(text, "free_places") or bool(CAPACITY.search(normalise(text)))
+    return is_named or (limits_work and mark_of(text, words) not in MONEY)
 
 
 def _of_label(text: str, words: Vocabulary, is_among_costs: bool = False) -> _Sureness:
@@ -83,10 +85,13 @@ def _of_label(text: str, words: Vocabulary, is_among_costs: bool = False) -> _Su
     plain = words.without(text, "limit", "count", "whole_period")
     if words.has(plain, "per", "part_period"):
         return _Sureness.POSSIBLE
-    if words.has(text, "free_places") or (is_among_costs and CAPACITY.search(plain)):
-        return _Sureness.LIKELY
     # What follows "we can" only says what is done with the cases.
-    named = words.pattern("ability").split(plain)[0].split()
+    named = words.pattern("ability").split(CAPACITY.sub("", plain))[0].split()
     rest = [word for word in named if words.is_just(word, "work") or not words.is_just(word, "filler")]
-    is_work = bool(rest) and words.is_just(rest[-1], "work") and rest[-1].endswith(("s", "en", "e"))
-    return _Sureness.PLAIN if is_work and len(rest) <= _LONGEST_NAME else _Sureness.POSSIBLE
+    counts_things = 0 < len(rest) <= _LONGEST_NAME and rest[-1].endswith(_PLURAL_ENDINGS)
+    if words.has(text, "free_places"):
+        return _Sureness.LIKELY
+    if counts_things and words.is_just(rest[-1], "work"):
+        return _Sureness.PLAIN
+    is_throughput = words.has(text, "whole_period") and counts_things
+    return _Sureness.LIKELY if is_throughput or (is_among_costs and CAPACITY.search(plain)) else _Sureness.POSSIBLE

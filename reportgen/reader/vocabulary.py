@@ -25,7 +25,7 @@ _ABSENCE = re.compile(r"(?i)(?<=\w)(?: absent\b| ruled out\b|[- ]free\W*$)")  # 
 _PRESENCE = re.compile(r"(?i)(?<=\w) present\b")
 _NO_UNIT = re.compile(r"\s\([-−]\)$")  # "Probability (-)", unlike "Predicted (-)"
 _LEGEND = re.compile(
-    r"(?i)\d+[.,]\d+|\b[01]\s*(?:[-–/]|\.\.|to|or)\s*[01]0*(?:\.0)?\b|\s\([a-z]\)|\bor not\b|"
+    r"(?i)\d+[.,]\d+|\b[01]\s*(?:[-–/]|\.\.|to|or)\s*\d+(?:\.0)?\b|\s\([a-z]\)|\bor not\b|"
     r"\b(?:yes|y|true|ja|oui|s[ií])\s*(?:/|or)\s*(?:no|n|false|nein|non)\b|\b(?:no|n)\s*/\s*(?:yes|y)\b"
 )
 _NEGATING_PREFIX = re.compile(r"^(?:non|un|nicht|in)(?=\w{4})")

@@ -1,5 +1,7 @@
 """What stands beside the costs: units, remarks and limits."""
 
+from fractions import Fraction
+
 import pytest
 from reader.readings import (
     CASES,
@@ -87,6 +89,12 @@ def test_a_sentence_further_off_scales_the_amounts_only_if_it_is_about_them(rows
     assert matrices(accepted({"Costs": rows})) == [tuple(factor * cost for cost in MATRIX)]
 
 
+def test_pence_are_converted_only_beside_pounds():
+    mixed = with_column("Unit", "pence per message", "p", "£ per message", "pence")
+    assert matrices(accepted({"Costs": mixed})) == [(Fraction("0.2"), Fraction("0.9"), 210, Fraction("0.05"))]
+    assert matrices(accepted({"Costs": with_column("Unit", *["pence"] * 4)})) == [MATRIX]
+
+
 @pytest.mark.parametrize(("heading", "unit"), [("Unit", "£ per 1,000"), ("Basis", "per 100 stems")])
 def test_a_unit_for_many_cases_is_refused(heading, unit):
     (error,) = errors({"Costs": with_column(heading, "per box", unit, "per box", "per box")})
@@ -115,6 +123,7 @@ def with_notes(*rows):
         "Maximum number of home visits this month",
         "Máximo de inspecciones al mes",
         "Höchstzahl Prüfungen",
+        "Crew capacity (surveys this month)",
         "Maximum number of cases we can review",
     ],
 )
@@ -127,6 +136,7 @@ def test_a_plain_limit_in_everyday_words_is_the_capacity(label):
     "rows",
     [
         [["Mentoring places available", 2]],
+        [["Maximum extractions per week", 2]],
         [*COSTS, ["Scanner capacity", 2, "containers"]],
         [["In 2027 we can only do 2 inspections a quarter."]],
         [["Max visits", 2], ["Max calls", 2]],
@@ -144,6 +154,7 @@ def test_a_likely_limit_is_a_question(rows):
         ["Max calls per customer", 2],
         ["Max call length", 2],
         ["Max offer", 2],
+        ["Max hours per week", 2],
         ["Team capacity per day", 2],
         ["We make up to 2 calls per customer."],
     ],

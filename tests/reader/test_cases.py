@@ -353,3 +353,9 @@ def test_what_was_confirmed_after_the_scores_and_follows_them_is_the_outcome():
 @pytest.mark.parametrize("text", ["Not returned yet", "Result pending", "In progress", "noch offen", "Awaiting lab"])
 def test_an_outcome_that_is_yet_to_come_is_unknown(text):
     assert read_cases(table({"ID": IDS, "Probability": P, "Outcome": [text, *YES_NO[1:]]})) == [P, [-1, *Y[1:]]]
+
+
+@pytest.mark.parametrize("heading", ["Risk score (1-25)", "Score (0 to 999)"])
+def test_a_score_with_its_range_in_the_heading_is_refused(heading):
+    rows = table({"Asset": IDS, heading: [15, 2, 12, 8, 6, 1], "Failed": Y})
+    assert "not_probabilities" in [each.code for each in errors({"Costs": COSTS, "Data": rows})]

@@ -339,3 +339,21 @@ def test_two_named_actions_may_run_across_the_event_and_its_opposite():
     cases = [["Matter", "Probability of winning", "Result"], ["M1", 0.8, "Won"], ["M2", 0.1, "Lost"]]
     study = accepted({"Economics": grid, "Matters": cases})
     assert (matrices(study), study.cases.outcomes.tolist()) == ([(-7500, 2000, 0, 0)], [1, 0])
+
+
+def test_two_priced_errors_in_everyday_words_are_no_grid():
+    costs = [["Case", "Horizon (years)", "Missed failure cost", "Unnecessary inspection cost"]]
+    costs += [["Low", 5, 38, 6], ["High", 8, 71, 8]]
+    cases = [["ID", "Probability of failure"], ["A", 0.3], ["B", 0.1]]
+    assert matrices(accepted({"Economics": costs, "Cases": cases})) == [(0, 6, 38, 0), (0, 8, 71, 0)]
+
+
+def test_a_correct_no_alert_is_a_true_negative():
+    rows = [
+        ["Outcome", "Cost"],
+        ["Correct alert", 12],
+        ["False alert", 8],
+        ["Missed bag", 135],
+        ["Correct no-alert", 1],
+    ]
+    assert matrices(accepted({"Costs": rows})) == [(12, 8, 135, 1)]

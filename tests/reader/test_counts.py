@@ -103,3 +103,19 @@ def test_a_list_under_the_models_is_no_further_model(between):
     study = accepted({"Evaluation": [*counts, *between, ["Cost of a false alarm", 180], ["Cost of a miss", 9500]]})
     assert [each.confusion for each in study.counts] == [(61, 340, 59, 4540), (92, 410, 28, 4470)]
     assert study.scenarios[0].fixed == (0, 180, 9500, 0)
+
+
+def test_a_list_of_costs_does_not_take_the_headings_of_the_counts_above_it():
+    counts = [
+        ["Model", "Hits (TP)", "Misses (FN)", "False alarms (FP)", "Correct (TN)"],
+        ["Logistic", 98, 52, 180, 1670],
+    ]
+    costs = [["Unit costs"], ["TP", "£2"], ["FN", "£18"], ["FP", "£1"], ["TN", "£0"]]
+    study = accepted({"Models": [["Loss predictor: back-test"], [], *counts, [], *costs]})
+    assert (study.scenarios[0].fixed, study.counts[0].confusion) == ((2, 1, 18, 0), (98, 180, 52, 1670))
+
+
+def test_counts_are_known_by_their_products_with_the_costs():
+    rows = [["Outcome", "Bales", "Cost per bale", "Total cost"], ["TP", "1,204", 22, 26488], ["FP", "315", 64, 20160]]
+    study = accepted({"Trial": [*rows, ["FN", "171", 390, 66690], ["TN", "10,310", 0, 0]]})
+    assert (study.scenarios[0].fixed, study.counts[0].confusion) == ((22, 64, 390, 0), (1204, 315, 171, 10310))

@@ -14,7 +14,15 @@ from reportgen.reader.limits import MAX_ACTIONS, require_within
 from reportgen.reader.problems import listing, quote
 from reportgen.reader.tables.amounts import Layout, Numbers, combine, lay_out
 from reportgen.reader.tables.entry import Entry, Pair
-from reportgen.reader.tables.marks import MONEY, are_mixed, currency_in, is_per_many, scale_in, states_scale
+from reportgen.reader.tables.marks import (
+    MONEY,
+    are_mixed,
+    currency_in,
+    is_in_hundredths,
+    is_per_many,
+    scale_in,
+    states_scale,
+)
 from reportgen.reader.tables.record import record
 from reportgen.reader.tables.series import Series
 from reportgen.reader.tables.sides import Sides
@@ -59,7 +67,7 @@ class CostReader:
             elif _is_a_sum_of_nothing(entry, series):
                 values[entry] = Fraction(0)
             elif (value := numbers.read(entry)) is not None:
-                values[entry] = value * self._own_scale(entry, scale) * (-1 if mark == "benefit" else 1)
+                values[entry] = value * self._own_scale(entry, scale, series) * (-1 if mark == "benefit" else 1)
         self._settle_totals(series, values)
         self._check_marks(series, values)
         self._point_out_provisional(series)
@@ -111,12 +119,15 @@ class CostReader:
             self._problems.add("note", "scaled", table.place, message)
         return scale_in(text)
 
-    def _own_scale(self, entry: Entry, of_table: int) -> int:
+    def _own_scale(self, entry: Entry, of_table: int, series: Series) -> int | Fraction:
         """A column of units outranks the table's headings."""
         place = entry.cell.place
         if is_per_many(entry.unit):
             message = f"{place} is in {quote(entry.unit)}, but each amount must be for one case."
             self._problems.error("not_per_case", place, message, "Divide it, and change the unit.")
+        if is_in_hundredths(entry.unit) and not all(is_in_hundredths(each.unit) for each in series.marks):
+            self._problems.add("note", "scaled", place, f"{place} was divided by 100, as {quote(entry.unit)} says.")
+            return Fraction(1, 100)
         if (scale := scale_in(entry.unit)) in (1, of_table):
             return of_table
         self._problems.add(

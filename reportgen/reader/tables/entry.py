@@ -47,6 +47,7 @@ class Entry:
     is_total: bool = False
     unit: str = ""  # from a column of units or currencies
     remarks: tuple[Cell, ...] = ()  # any other text on its row
+    is_count: bool = False  # known from the arithmetic, whatever its heading
     text: str | None = None  # the number, where it shares a cell with its label
 
 

@@ -9,6 +9,7 @@ from reportgen.reader.tables.anchors import Anchor, clause_anchors, inline_table
 from reportgen.reader.tables.entry import Table
 from reportgen.reader.tables.grids import find_grids
 from reportgen.reader.tables.lists import find_lists
+from reportgen.reader.tables.marks import MONEY, mark_of
 from reportgen.reader.tables.runs import runs_down
 from reportgen.reader.view import View
 from reportgen.reader.vocabulary import Vocabulary
@@ -21,7 +22,7 @@ def find_tables(context: Context, subjects: Sequence[str]) -> Iterator[Table]:
         upright, turned = View(sheet), View(sheet, turned=True)
         anchors = outcome_anchors(sheet, words)
         yield from inline_tables(sheet, anchors, words)
-        yield from _lists(upright, turned, _surely_outcomes(upright, anchors), words)
+        yield from _lists(upright, turned, _surely_outcomes(upright, anchors, words), words)
         for view in (upright, turned):
             yield from find_lists(view, pair_anchors(view, words), words)
         for view in (upright, turned):
@@ -32,15 +33,19 @@ def find_tables(context: Context, subjects: Sequence[str]) -> Iterator[Table]:
         yield from _lists(upright, turned, {at: anchor for at, anchor in anchors.items() if upright[at]}, words)
 
 
-def _surely_outcomes(view: View, anchors: Mapping[Address, Anchor]) -> dict[Address, Anchor]:
-    """An everyday word may be a grid's label ("Missed payment"), unless its line has a textbook name or three
-    different outcomes.
+def _surely_outcomes(view: View, anchors: Mapping[Address, Anchor], words: Vocabulary) -> dict[Address, Anchor]:
+    """An everyday word may be a grid's label ("Missed payment"), unless its line has a textbook name, three
+    different outcomes, or two that are priced.
     """
     free = {at: anchor for at, anchor in anchors.items() if view[at]}
 
     def sure_lines(axis: int) -> set[int]:
         outcomes = Counter(line for line, _ in {(at[axis], anchor.slot) for at, anchor in free.items()})
-        return {at[axis] for at, anchor in free.items() if anchor.is_textbook or outcomes[at[axis]] > 2}
+        return {
+            at[axis]
+            for at, anchor in free.items()
+            if anchor.is_textbook or outcomes[at[axis]] > (1 if mark_of(anchor.label, words) in MONEY else 2)
+        }
 
     rows, columns = sure_lines(0), sure_lines(1)
     return {at: anchor for at, anchor in free.items() if at[0] in rows or at[1] in columns}

@@ -9,7 +9,7 @@ from reportgen.reader.tables.anchors import Anchor
 from reportgen.reader.tables.entry import Key, Slot, role_of
 from reportgen.reader.tables.marks import MONEY, is_pure, mark_of
 from reportgen.reader.view import Cell, View
-from reportgen.reader.vocabulary import Vocabulary
+from reportgen.reader.vocabulary import OUTCOME_CONCEPTS, Vocabulary
 
 MAX_GAP = 2
 HEADER_REACH = 40
@@ -81,6 +81,8 @@ class Frame:
         for row in range(self.top - 1, self.top - HEADER_REACH, -1):
             own = self.corner(row)
             over = [cell for line in lines[:HEADER_REACH] if (cell := view.spanning((row, line))) and cell is not own]
+            if not view.turned and any(self.words.has(cell.text, *OUTCOME_CONCEPTS) for cell in over):
+                break  # the headings of a table that runs across
             if over and self._is_header(own, over, is_first=not header):
                 header.append(row)
             elif header and not (view.turned and (over or own)):

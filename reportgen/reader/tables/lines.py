@@ -5,12 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import permutations
 
+from reportgen.model.column import Kind
+from reportgen.reader.numbers import parse_typed
 from reportgen.reader.tables.entry import Entry, Key, Table
 from reportgen.reader.tables.marks import MONEY, Mark, currency_in, is_pure, mark_of
 from reportgen.reader.vocabulary import Vocabulary, normalise
 
 Line = list[Entry]
 _A_CENT = 0.01
+_FEWEST_CASES = 30
 
 
 def heading_of(line: Line) -> str:
@@ -23,6 +26,8 @@ def plain_headings(entry: Entry) -> list[str]:
 
 
 def line_mark(line: Line, words: Vocabulary) -> Mark | None:
+    if line[0].is_count:
+        return "count"
     return next(filter(None, (mark_of(text, words) for text in plain_headings(line[0]))), None)
 
 
@@ -78,12 +83,34 @@ def _priced_items(lines: list[Line], words: Vocabulary) -> Line | None:
     quantities = [line for line in lines if line[0].item and words.only(heading_of(line), "quantity")]
     if len(quantities) != 1 or len(lines) != 3:
         return None
-    for prices, amounts in permutations(line for line in lines if line is not quantities[0]):
-        rows = [row for row in zip(quantities[0], prices, amounts, strict=True) if row[0].cell and row[1].cell]
-        numbers = [[entry.cell.number for entry in row] for row in rows]
-        if any(amount for *_, amount in numbers) and all(abs(a * b - amount) <= _A_CENT for a, b, amount in numbers):
-            return amounts
-    return None
+    others = permutations(line for line in lines if line is not quantities[0])
+    return next((amounts for prices, amounts in others if _multiply_to(quantities[0], prices, amounts)), None)
+
+
+def with_counts_marked(lines: list[Line], words: Vocabulary) -> list[Line]:
+    """In `Bales | Cost per bale | Total cost`, the products show that the bales are the counts."""
+    totals = [line for line in lines if _is_total(line, words)]
+    priced = [line for line in lines if line not in totals and line_mark(line, words) in MONEY]
+    if len(totals) != 1 or len(priced) != 1 or lines[0][0].item:
+        return lines
+
+    def is_counts(line: Line) -> bool:
+        is_unnamed = not line_mark(line, words) and not words.has(heading_of(line), "quantity")
+        are_counts = all(_number(entry).is_integer() for entry in line) and sum(map(_number, line)) >= _FEWEST_CASES
+        return is_unnamed and len(line) == 4 and are_counts and _multiply_to(line, priced[0], totals[0])
+
+    return [[replace(entry, is_count=True) for entry in line] if is_counts(line) else line for line in lines]
+
+
+def _multiply_to(factors: Line, prices: Line, amounts: Line) -> bool:
+    rows = [[*map(_number, row)] for row in zip(factors, prices, amounts, strict=True) if row[0].cell and row[1].cell]
+    return any(amount for *_, amount in rows) and all(abs(a * b - amount) <= _A_CENT for a, b, amount in rows)
+
+
+def _number(entry: Entry) -> float:
+    """Good enough to check a product by, which a wrong reading would fail."""
+    typed = parse_typed(entry.cell.text) if entry.cell.kind == Kind.TEXT else None
+    return float(typed.readings[-1]) if typed else entry.cell.number
 
 
 def worth_reading(lines: list[Line], table: Table, words: Vocabulary) -> list[Line]:

@@ -91,6 +91,10 @@ def states_scale(text: str, words: Vocabulary) -> bool:
     return bool(after) and is_of_amounts and scale_in(" ".join(after[0].split()[:2])) > 1
 
 
+def is_in_hundredths(unit: str) -> bool:
+    return bool(re.match(r"(?i)(?:pence|p|cents?|ct|centimes?|c[eé]ntimos?|centavos?|paise)(?:$|[ /])", unit))
+
+
 def is_per_many(text: str) -> bool:
     """`Cost per 1,000 letters`."""
     return bool(_PER_MANY.search(text))

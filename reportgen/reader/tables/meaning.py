@@ -79,7 +79,8 @@ def _from_surroundings(line: Line, table: Table, words: Vocabulary) -> Mark | No
         ([table.sheet_title], hints(table.sheet_title)),
     ):
         for text in texts:
-            mark = mark_of(text, words)
+            # Over models, "Back-test of the loss model" is about the test.
+            mark = None if by_model and may_be_counts and hints(text) else mark_of(text, words)
             if mark in MONEY or (mark == "count" and may_be_counts) or (mark == "rate" and _are_shares(line)):
                 return mark
         if hinted and may_be_counts and all(entry.cell.number.is_integer() for entry in line):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from reportgen.model.place import Place
 from reportgen.model.study import Use
 from reportgen.reader.tables.entry import Entry, Key, Table, span
-from reportgen.reader.tables.lines import Line, as_items, heading_of, worth_reading
+from reportgen.reader.tables.lines import Line, as_items, heading_of, with_counts_marked, worth_reading
 from reportgen.reader.tables.marks import Mark
 from reportgen.reader.tables.meaning import marks_of, shows_money
 from reportgen.reader.vocabulary import Vocabulary, normalise
@@ -41,7 +41,7 @@ def split(table: Table, words: Vocabulary) -> list[Series]:
     by_line: dict[int, Line] = defaultdict(list)
     for entry in table.entries:
         by_line[entry.line].append(entry)
-    lines = as_items(list(by_line.values()), words)
+    lines = as_items(with_counts_marked(list(by_line.values()), words), words)
     kept = worth_reading(lines, table, words)
     table.ignored += [
         Use(span(each.cell for each in line), heading_of(line), None) for line in lines if line not in kept
