@@ -51,7 +51,7 @@ def _read_sheets(sheets: list[Sheet], given: Mapping[str, SettingValue]) -> Stud
     # Settings among other cells are looked for only now, when a heading of the cases cannot be taken for one.
     stated += from_labelled_cells(sheets, problems)
     if table and all(each.key != "capacity" for each in stated):
-        stated += stated_limits(context, len(table.body.rows))
+        stated += stated_limits(table)
     context.settings = settle(stated, problems)
 
     study = _read_tables(table, context)

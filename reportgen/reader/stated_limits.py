@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from reportgen.model.column import Kind
 from reportgen.model.settings import setting_line
+from reportgen.reader.cases.table import CaseTable
 from reportgen.reader.context import Context
 from reportgen.reader.problems import quote
 from reportgen.reader.setting_sources import CAPACITY
@@ -23,8 +24,8 @@ _LONGEST_NAME = 2  # words, as in "home visits"
 
 class _Sureness(Enum):
     PLAIN = auto()  # Max visits this week | 8
-    LIKELY = auto()  # We can only do 50 inspections.
-    POSSIBLE = auto()  # Max calls per day | 25, where the cases may be a month's
+    LIKELY = auto()  # We can only do 50 inspections. Max calls per day | 25
+    POSSIBLE = auto()  # Max calls per customer | 2
 
 
 class _Limit(NamedTuple):
@@ -34,9 +35,12 @@ class _Limit(NamedTuple):
     sureness: _Sureness
 
 
-def stated_limits(context: Context, cases: int) -> Iterator[Stated]:
+def stated_limits(table: CaseTable) -> Iterator[Stated]:
     """For a workbook with cases and no Capacity setting."""
-    limits = list(_limits(context))
+    context, cases = table.context, len(table.body.rows)
+    # "Zones", for cases whose first column is "Zone" or "Zone ID".
+    cases_word = context.words.without(table.heading(table.header.columns[0]), "id") + "s"
+    limits = list(_limits(context, cases_word))
     for label, number, text, sureness in limits:
         says = f"{label.place} says {quote(label.text.rstrip('.'))}."
         if sureness == _Sureness.PLAIN and len(limits) == 1:
@@ -52,7 +56,7 @@ def stated_limits(context: Context, cases: int) -> Iterator[Stated]:
             context.problems.add("warning", "setting_not_applied", label.place, message, fix)
 
 
-def _limits(context: Context) -> Iterator[_Limit]:
+def _limits(context: Context, cases_word: str) -> Iterator[_Limit]:
     words = context.words
     for sheet in context.sheets:
         view = View(sheet)
@@ -61,10 +65,16 @@ def _limits(context: Context) -> Iterator[_Limit]:
             if not _speaks_of_a_limit(label.text, words):
                 continue
             if beside.is_value:
-                is_count = beside.kind == Kind.NUMBER and beside.number.is_integer() and beside.number >= 1
-                near = (view[row + step, column].text for step in range(-_NEAR_ROWS, _NEAR_ROWS + 1))
-                is_among_costs = any(words.outcome(text) is not None for text in near)
-                sureness = _of_label(label.text, words, is_among_costs) if is_count else _Sureness.POSSIBLE
+                sureness = _Sureness.POSSIBLE
+                if beside.kind == Kind.NUMBER and beside.number.is_integer() and beside.number >= 1:
+                    near = (view[row + step, column].text for step in range(-_NEAR_ROWS, _NEAR_ROWS + 1))
+                    unit = view[row, beside.at[1] + 1].text
+                    counts_cases = len(cases_word) > 1 and cases_word in (
+                        *normalise(label.text).split(),
+                        normalise(unit),
+                    )
+                    is_among_costs = any(words.outcome(text) is not None for text in near)
+                    sureness = _of_label(label.text, words, counts_cases, is_among_costs)
                 yield _Limit(label, beside, beside.text, sureness)
             elif found := _COUNT_IN_PROSE.search(label.text):
                 counts_work = _of_label(" ".join(label.text[found.end() :].split()[:5]), words) != _Sureness.POSSIBLE
@@ -78,20 +88,19 @@ def _speaks_of_a_limit(text: str, words: Vocabulary) -> bool:
     return is_named or (limits_work and mark_of(text, words) not in MONEY)
 
 
-def _of_label(text: str, words: Vocabulary, is_among_costs: bool = False) -> _Sureness:
-    """Plain where the label names pieces of work and at most a span of time: not `Max call length`, nor a limit per
-    customer.
-    """
-    plain = words.without(text, "limit", "count", "whole_period")
-    if words.has(plain, "per", "part_period"):
+def _of_label(text: str, words: Vocabulary, counts_cases: bool = False, is_among_costs: bool = False) -> _Sureness:
+    """Plain where the label counts the cases or pieces of work, over a span of time that the cases may well cover."""
+    plain = words.without(text, "limit", "count", "whole_period", "part_period")
+    if words.has(plain, "per"):
         return _Sureness.POSSIBLE
     # What follows "we can" only says what is done with the cases.
     named = words.pattern("ability").split(CAPACITY.sub("", plain))[0].split()
     rest = [word for word in named if words.is_just(word, "work") or not words.is_just(word, "filler")]
     counts_things = 0 < len(rest) <= _LONGEST_NAME and rest[-1].endswith(_PLURAL_ENDINGS)
-    if words.has(text, "free_places"):
-        return _Sureness.LIKELY
-    if counts_things and words.is_just(rest[-1], "work"):
+    counts_work = counts_cases or (counts_things and words.is_just(rest[-1], "work"))
+    if counts_work and not words.has(text, "part_period", "free_places"):
         return _Sureness.PLAIN
-    is_throughput = words.has(text, "whole_period") and counts_things
-    return _Sureness.LIKELY if is_throughput or (is_among_costs and CAPACITY.search(plain)) else _Sureness.POSSIBLE
+    is_throughput = counts_things and words.has(text, "whole_period", "part_period")
+    is_of_staff = bool(CAPACITY.search(plain)) and (is_among_costs or words.has(plain, "limited_work"))
+    is_likely = counts_work or is_throughput or is_of_staff or words.has(text, "free_places")
+    return _Sureness.LIKELY if is_likely else _Sureness.POSSIBLE

@@ -25,6 +25,7 @@ def find_terms(
     texts += [text for series in costs[:1] for text in (series.table.corner, *series.table.titles)]
     cells = [text for entry in entries for text in (entry.cell.text, entry.cell.number_format, entry.label)]
     cells += [entry.unit for entry in entries]
+    cells += [text for series in costs[:1] for text in series.table.notes if words.has(text, "amount", "figures")]
     cells += [text for column in by_case for text in (column.heading, column.number_format or "", column.text_at(0))]
     nouns = (found[1].lower() for text in texts if (found := _PER.search(text)))
     events = (found[1] or found[2].lower() for text in headings if (found := _EVENT.match(text)))

@@ -136,6 +136,9 @@ def test_a_plain_limit_in_everyday_words_is_the_capacity(label):
     "rows",
     [
         [["Mentoring places available", 2]],
+        [["Max calls per day", 2]],
+        [["Maximum call-backs per day", 2]],
+        [["Team capacity per day", 2]],
         [["Maximum extractions per week", 2]],
         [*COSTS, ["Scanner capacity", 2, "containers"]],
         [["In 2027 we can only do 2 inspections a quarter."]],
@@ -150,12 +153,11 @@ def test_a_likely_limit_is_a_question(rows):
 @pytest.mark.parametrize(
     "row",
     [
-        ["Max calls per day", 2],
+        ["Reservoir capacity", 2],
         ["Max calls per customer", 2],
         ["Max call length", 2],
         ["Max offer", 2],
         ["Max hours per week", 2],
-        ["Team capacity per day", 2],
         ["We make up to 2 calls per customer."],
     ],
 )
@@ -233,3 +235,13 @@ def test_a_total_of_no_items_is_a_real_0_only_if_the_others_were_calculated(save
 def test_outcomes_that_are_not_read_are_pointed_out(sheets, code):
     study = accepted({"Costs": COSTS, "Cases": table({"ID": IDS, "Probability": P})} | sheets)
     assert [each.code for each in warnings(study)] == [code]
+
+
+@pytest.mark.parametrize("row", [["Crew capacity (zones)", 2], ["Scanner capacity", 2, "zones"]])
+def test_a_capacity_in_the_cases_own_unit_is_plain(row):
+    study = accepted(with_notes(row) | {"Cases": table({"Zone ID": IDS, "Probability": P})})
+    assert study.settings.capacity.amount == 2
+
+
+def test_the_currency_may_come_from_a_note_on_the_amounts():
+    assert accepted({"Costs": [*COSTS, [], ["Amounts in EUR"]]}).terms.currency == "EUR"

@@ -358,4 +358,6 @@ def test_an_outcome_that_is_yet_to_come_is_unknown(text):
 @pytest.mark.parametrize("heading", ["Risk score (1-25)", "Score (0 to 999)"])
 def test_a_score_with_its_range_in_the_heading_is_refused(heading):
     rows = table({"Asset": IDS, heading: [15, 2, 12, 8, 6, 1], "Failed": Y})
-    assert "not_probabilities" in [each.code for each in errors({"Costs": COSTS, "Data": rows})]
+    assert ("not_probabilities", None) in [
+        (each.code, each.question) for each in errors({"Costs": COSTS, "Data": rows})
+    ]

@@ -14,6 +14,7 @@ from reader.readings import (
     Y,
     accepted,
     beside,
+    errors,
     figures,
     matrices,
     table,
@@ -357,3 +358,18 @@ def test_a_correct_no_alert_is_a_true_negative():
         ["Correct no-alert", 1],
     ]
     assert matrices(accepted({"Costs": rows})) == [(12, 8, 135, 1)]
+
+
+def test_rows_may_cross_a_decision_with_a_status():
+    rows = [["Vet decision", "Cow status", "Cost per cow ($)", "Basis"], ["Treat", "Mastitis", 95, "drugs and milk"]]
+    rows += [
+        ["Treat", "Healthy", 57, "drugs"],
+        ["Do not treat", "Mastitis", 296, "yield"],
+        ["Do not treat", "Healthy", 0],
+    ]
+    assert matrices(accepted({"Economics": rows})) == [(95, 57, 296, 0)]
+
+
+def test_a_grid_with_the_same_classes_both_ways_asks_for_its_axes():
+    sheets = {"Costs": [[None, "Stained", "Clean"], ["Stained", 1, 9], ["Clean", 2, 0]]}
+    assert [each.question.setting for each in errors(sheets)] == ["actual_axis"]

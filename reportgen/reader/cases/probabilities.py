@@ -1,5 +1,6 @@
 """The probability of the event, from columns that may be percentages, or be of the opposite class."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
@@ -28,6 +29,7 @@ from reportgen.reader.vocabulary import normalise, without_legend
 
 _ROUNDING = 0.0101
 _SAMPLE = 300
+_STATED_SCALE = re.compile(r"\b(?:[01] ?(?:[-–]|to)|out of) ?(\d+)\b")
 
 
 class ProbabilityReader:
@@ -165,7 +167,8 @@ class ProbabilityReader:
             f"{column.place} ({quote(column.heading)}) runs from {values.min():g} to {values.max():g}, "
             "but a probability lies between 0 and 1."
         )
-        if values.min() >= 0 and values.max() <= 100:
+        scale = _STATED_SCALE.search(column.heading)
+        if values.min() >= 0 and values.max() <= 100 and (not scale or scale[1] == "100"):
             message += " A score is not a probability; but are these percentages?"
             problems.ask("not_probabilities", column.place, message, "probability_scale", ["percent"])
         else:

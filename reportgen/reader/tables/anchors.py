@@ -58,7 +58,8 @@ def pair_anchors(view: View, words: Vocabulary) -> dict[Address, Anchor]:
     anchors = {}
     for at in view.sheet.searchable(view.sheet.is_label):
         row, column = view.flip(at)
-        if not _is_axis(view[row, column].text, words, "actual"):
+        is_named = _is_axis(view[row, column].text, words, "actual")
+        if not is_named and not words.has(view[row, column].text, "state"):
             continue
         beside = (column + step for step in (1, -1, 2, -2))
         other = next((each for each in beside if _is_axis(view[row, each].text, words, "predicted")), None)
@@ -69,7 +70,14 @@ def pair_anchors(view: View, words: Vocabulary) -> dict[Address, Anchor]:
         # A grid's axis names, seen from the side, stand over numbers and not beside them.
         has_numbers = any(view[row + 1, max(column, other) + step].is_value for step in range(1, _NEARBY + 2))
         is_list = not view.turned or (len(pairs) >= 4 and has_numbers)
-        if is_list and len(states) == 2 and len(actions) > 1 and "" not in states | actions:
+        is_crossed = len(set(pairs.values())) == len(pairs) == 2 * len(actions)
+        if (
+            is_list
+            and (is_named or is_crossed)
+            and len(states) == 2
+            and len(actions) > 1
+            and "" not in states | actions
+        ):
             for below, pair in pairs.items():
                 anchors[below, max(column, other)] = Anchor(pair, f"{pair.action} / {pair.state}")
                 view.claim((below, min(column, other)))

@@ -113,7 +113,8 @@ class _Grid:
             return None
         body = _body(view, first, label_column, left, words)
         grid = cls(view, words, AxisWords(words, subjects, view.turned), top, left, label_column, body)
-        if len(body) < 2 or not (grid.axes.is_axis(grid._column_labels, grid._above()) or grid._has_actions_across):
+        has_axis = len(body) > 1 and grid.axes.is_axis(grid._column_labels, grid._above())
+        if len(body) < 2 or not (has_axis or grid._has_actions_across or grid._is_square):
             return None
         # Of three headings in a row, the pair is the two that are each other's opposite.
         shifted = [other.text, view[top, left + 2].text]
@@ -133,6 +134,11 @@ class _Grid:
         rows, axes = self._row_labels, self.axes
         has_states = len(rows) == 2 and axes.are_opposed(rows) and axes.matches_subject(rows)
         return has_states and any(axes.lean(label) < 0 for label in self._column_labels)
+
+    @property
+    def _is_square(self) -> bool:
+        """The same two classes along both axes."""
+        return sorted(map(normalise, self._row_labels)) == sorted(map(normalise, self._column_labels))
 
     def _above(self) -> list[Cell]:
         """Labels over the two columns. One that starts further left is a title."""
