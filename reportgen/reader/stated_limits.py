@@ -100,7 +100,7 @@ def _of_label(text: str, words: Vocabulary, counts_cases: bool = False, is_among
     counts_work = counts_cases or (counts_things and words.is_just(rest[-1], "work"))
     if counts_work and not words.has(text, "part_period", "free_places"):
         return _Sureness.PLAIN
-    is_throughput = counts_things and words.has(text, "whole_period", "part_period")
+    is_throughput = counts_things and words.has(text, "whole_period", "part_period") and not words.has(plain, "fact")
     is_of_staff = bool(CAPACITY.search(plain)) and (is_among_costs or words.has(plain, "limited_work"))
     is_likely = counts_work or is_throughput or is_of_staff or words.has(text, "free_places")
     return _Sureness.LIKELY if is_likely else _Sureness.POSSIBLE

@@ -80,6 +80,7 @@ def test_thousands_are_seen_wherever_the_unit_stands(layout, unit):
     ("rows", "factor"),
     [
         ([*COSTS, [], ["All amounts are shown in thousands of pounds sterling, excluding VAT"]], 1000),
+        ([*COSTS, ["Total", 325], ["Current cut-off", 0.4], [], ["Amounts in £000"]], 1000),
         ([["Figures in $m"], [], ["Owner", "Finance"], ["Year", 2027], [], *COSTS], 10**6),
         ([*COSTS, [], ["These costs were measured in a trial with many thousands of our customers"]], 1),
         ([["Sales in $m"], [], ["North", 5], ["South", 7], [], *COSTS], 1),
@@ -195,7 +196,15 @@ def test_without_costs_the_cases_money_columns_are_named():
     assert '"Cost to expedite"' in error.fix
 
 
-@pytest.mark.parametrize("legend", ["Negative = loss", "Losses are shown in brackets", "Negative values are costs"])
+@pytest.mark.parametrize(
+    "legend",
+    [
+        "Negative = loss",
+        "Losses are shown in brackets",
+        "Negative values are costs",
+        "Positive = saving; negative = cost.",
+    ],
+)
 def test_a_legend_for_the_sign_says_that_the_rest_are_gains(legend):
     rows = [[legend], [], ["Outcome", "Value"], *([name, -cost] for name, cost in COSTS[1:])]
     assert matrices(accepted({"Sheet": rows})) == [MATRIX]
@@ -245,3 +254,8 @@ def test_a_capacity_in_the_cases_own_unit_is_plain(row):
 
 def test_the_currency_may_come_from_a_note_on_the_amounts():
     assert accepted({"Costs": [*COSTS, [], ["Amounts in EUR"]]}).terms.currency == "EUR"
+
+
+def test_a_number_under_a_currency_heading_may_be_a_cost():
+    rows = [["Item", "£"], ["False positive cost", 60], ["False negative cost", 900], ["Diver", 140]]
+    assert [each.code for each in errors({"Costs": rows})] == ["unexplained_number"]

@@ -115,7 +115,8 @@ def test_a_list_of_costs_does_not_take_the_headings_of_the_counts_above_it():
     assert (study.scenarios[0].fixed, study.counts[0].confusion) == ((2, 1, 18, 0), (98, 180, 52, 1670))
 
 
-def test_counts_are_known_by_their_products_with_the_costs():
-    rows = [["Outcome", "Bales", "Cost per bale", "Total cost"], ["TP", "1,204", 22, 26488], ["FP", "315", 64, 20160]]
-    study = accepted({"Trial": [*rows, ["FN", "171", 390, 66690], ["TN", "10,310", 0, 0]]})
+@pytest.mark.parametrize("headings", [("Cost per bale", "Total cost"), ("Value per bale (£)", "Total value (£)")])
+def test_counts_are_known_by_their_products_with_the_costs(headings):
+    rows = [["Outcome", "Bales", *headings], ["TP", "1,204", 22, 26488], ["FP", "315", 64, 20160]]
+    study = accepted({"Costs": [*rows, ["FN", "171", 390, 66690], ["TN", "10,310", 0, 0]]})
     assert (study.scenarios[0].fixed, study.counts[0].confusion) == ((22, 64, 390, 0), (1204, 315, 171, 10310))

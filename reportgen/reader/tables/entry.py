@@ -14,6 +14,7 @@ from reportgen.reader.vocabulary import Vocabulary
 Role = Literal["scenario", "segment", "model", "item", ""]
 _ROLES: tuple[Role, ...] = ("scenario", "segment", "model", "item")
 _TITLE_REACH = 4
+_FACTS_REACH = 12
 
 
 class Pair(NamedTuple):
@@ -81,7 +82,10 @@ def new_table(entries: list[Entry], cells: list[Cell], corner: str = "") -> Tabl
     rows, columns = ([cell.at[axis] for cell in cells if cell] for axis in (0, 1))
     view, reach = View(sheet), range(min(columns), max(columns) + 1)
     above = _lines(view, range(min(rows) - 1, min(rows) - 1 - _TITLE_REACH, -1), reach)
-    below = _lines(view, range(max(rows) + 1, max(rows) + 1 + _TITLE_REACH), reach)
+    # Totals and other facts may stand between a table and its notes.
+    following = sheet.is_value[max(rows) + 1 :][:_FACTS_REACH, reach.start : reach.stop].any(axis=1).tolist()
+    end = max(rows) + 1 + [*following, False].index(False)
+    below = _lines(view, range(end, end + _TITLE_REACH), reach)
     for cell in filter(None, cells):
         sheet.claimed[cell.at] = True
     return Table(

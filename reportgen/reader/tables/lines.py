@@ -31,6 +31,10 @@ def line_mark(line: Line, words: Vocabulary) -> Mark | None:
     return next(filter(None, (mark_of(text, words) for text in plain_headings(line[0]))), None)
 
 
+def is_priced(line: Line, words: Vocabulary) -> bool:
+    return line_mark(line, words) in MONEY or any(map(currency_in, plain_headings(line[0])))
+
+
 def _is_total(line: Line, words: Vocabulary) -> bool:
     name = line[0].headings[0].name if line[0].headings else ""
     return words.has(name, "total", "net") and (is_pure(name, words) or not line[0].headings[0].role)
@@ -90,7 +94,7 @@ def _priced_items(lines: list[Line], words: Vocabulary) -> Line | None:
 def with_counts_marked(lines: list[Line], words: Vocabulary) -> list[Line]:
     """In `Bales | Cost per bale | Total cost`, the products show that the bales are the counts."""
     totals = [line for line in lines if _is_total(line, words)]
-    priced = [line for line in lines if line not in totals and line_mark(line, words) in MONEY]
+    priced = [line for line in lines if line not in totals and is_priced(line, words)]
     if len(totals) != 1 or len(priced) != 1 or lines[0][0].item:
         return lines
 

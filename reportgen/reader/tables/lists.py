@@ -12,7 +12,7 @@ from reportgen.reader.sheet import Address
 from reportgen.reader.tables.anchors import Anchor
 from reportgen.reader.tables.entry import Entry, Key, Table, new_table, role_of, span
 from reportgen.reader.tables.frame import HEADER_REACH, Frame
-from reportgen.reader.tables.lines import line_mark
+from reportgen.reader.tables.lines import is_priced, line_mark
 from reportgen.reader.tables.marks import MONEY, is_only_a_unit, is_pure, mark_of
 from reportgen.reader.tables.runs import MAX_ROWS_BETWEEN, SIDE_REACH, split_column
 from reportgen.reader.view import Cell, View
@@ -236,7 +236,7 @@ class _List:
         is_setting = setting_key(normalise(label.text)) is not None
         # Where each cost says "cost of" itself, a label that speaks of no money, event or action is another fact.
         says_itself = all(mark_of(entry.label, self.words) in MONEY for entry in entries[:8])
-        is_headed = line_mark(list(entries), self.words) is not None
+        is_headed = is_priced(list(entries), self.words) or line_mark(list(entries), self.words) is not None
         could_be_an_outcome = self.words.sides(label.text) or self.words.has(label.text, *_OF_A_DECISION)
         if label and says_itself and not (is_headed or names_money or could_be_an_outcome):
             return True

@@ -37,6 +37,10 @@ def _money_mark(text: str, words: Vocabulary) -> Mark | None:
     cost = words.has(rest, "cost") or words.has(words.without(plain, "benefit_phrase"), "cost_phrase")
     benefit = words.has(rest, "benefit") or words.has(plain, "benefit_phrase")
     if cost and benefit:
+        # "Positive values are savings; negative values are costs."
+        legend = next((each for each in re.split(r"[;,.]", text) if _explains_the_sign(each, words)), text)
+        if legend != text and words.has(text, "yes"):
+            return _money_mark(legend, words)
         # "Cost (negative = profit)": the aside explains the sign and does not change what the numbers are.
         main, *aside = re.split(r"[(;:,]| - ", text, maxsplit=1)
         return _money_mark(main, words) if aside and words.has(aside[0], "sign") else None
