@@ -20,6 +20,7 @@ from reportgen.model.job import Job
 
 CONSTS.sleep_unit = 0.02  # Closing a pool waits for one such poll.
 _MEMOS_PER_WORKER = 40  # Printing never gives back some of its memory, so a worker is then replaced.
+_LARGE_INPUT_BYTES = 10**7
 _jobs_begun = count()
 
 
@@ -108,7 +109,10 @@ def _work(function: Callable[[Job], Value], job: Job) -> Value | Fault:
         gc.collect()
         if earlier_jobs == 1:
             gc.freeze()  # The libraries that the first job loaded need never be searched again.
-    return guarded(function, job)
+    result = guarded(function, job)
+    if len(job.data) > _LARGE_INPUT_BYTES:
+        gc.collect()  # Sending the result copies it, so the columns that made it should be gone by then.
+    return result
 
 
 def _prepare_worker() -> None:

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from reportgen.model.place import Place
 from reportgen.model.study import Use
+from reportgen.reader.sheet import any_in_row
 from reportgen.reader.view import Cell, View
 from reportgen.reader.vocabulary import Vocabulary
 
@@ -83,8 +84,8 @@ def new_table(entries: list[Entry], cells: list[Cell], corner: str = "") -> Tabl
     view, reach = View(sheet), range(min(columns), max(columns) + 1)
     above = _lines(view, range(min(rows) - 1, min(rows) - 1 - _TITLE_REACH, -1), reach)
     # Totals and other facts may stand between a table and its notes.
-    following = sheet.is_value[max(rows) + 1 :][:_FACTS_REACH, reach.start : reach.stop].any(axis=1).tolist()
-    end = max(rows) + 1 + [*following, False].index(False)
+    following = sheet.is_value[max(rows) + 1 :][:_FACTS_REACH, reach.start : reach.stop]
+    end = max(rows) + 1 + [*any_in_row(following), False].index(False)
     below = _lines(view, range(end, end + _TITLE_REACH), reach)
     for cell in filter(None, cells):
         sheet.claimed[cell.at] = True
