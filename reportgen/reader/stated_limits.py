@@ -65,21 +65,21 @@ def _limits(context: Context, cases_word: str) -> Iterator[_Limit]:
             if not _speaks_of_a_limit(label.text, words):
                 continue
             if beside.is_value:
-                sureness = _Sureness.POSSIBLE
-                if beside.kind == Kind.NUMBER and beside.number.is_integer() and beside.number >= 1:
-                    near = (view[row + step, column].text for step in range(-_NEAR_ROWS, _NEAR_ROWS + 1))
-                    unit = view[row, beside.at[1] + 1].text
-                    counts_cases = len(cases_word) > 1 and cases_word in (
-                        *normalise(label.text).split(),
-                        normalise(unit),
-                    )
-                    is_among_costs = any(words.outcome(text) is not None for text in near)
-                    sureness = _of_label(label.text, words, counts_cases, is_among_costs)
-                yield _Limit(label, beside, beside.text, sureness)
+                yield _Limit(label, beside, beside.text, _of_labelled(view, label, beside, cases_word, words))
             elif found := _COUNT_IN_PROSE.search(label.text):
                 counts_work = _of_label(" ".join(label.text[found.end() :].split()[:5]), words) != _Sureness.POSSIBLE
                 sureness = _Sureness.LIKELY if counts_work else _Sureness.POSSIBLE
                 yield _Limit(label, label, found[0].replace(",", ""), sureness)
+
+
+def _of_labelled(view: View, label: Cell, number: Cell, cases_word: str, words: Vocabulary) -> _Sureness:
+    if number.kind != Kind.NUMBER or not number.number.is_integer() or number.number < 1:
+        return _Sureness.POSSIBLE
+    row, column = label.at
+    unit = view[row, number.at[1] + 1].text
+    counts_cases = len(cases_word) > 1 and cases_word in (*normalise(label.text).split(), normalise(unit))
+    near = (view[row + step, column].text for step in range(-_NEAR_ROWS, _NEAR_ROWS + 1))
+    return _of_label(label.text, words, counts_cases, any(words.outcome(text) is not None for text in near))
 
 
 def _speaks_of_a_limit(text: str, words: Vocabulary) -> bool:

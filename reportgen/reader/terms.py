@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from reportgen.model.column import Column
 from reportgen.model.study import Terms
 from reportgen.reader.context import Context
-from reportgen.reader.tables.marks import currency_in
 from reportgen.reader.tables.series import Series
+from reportgen.reader.tables.units import currency_in
 
 _PER = re.compile(r"(?i)\bper ([a-z]{3,14})\b(?! [a-z])")
 _EVENT = re.compile(r"(?i)^(?:predicted )?(?:probability of ([a-z -]{3,30})|([a-z-]{3,20}) probability)(?: \(%\))?$")

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from reportgen.model.column import Kind, cell_text
 from reportgen.model.place import Place
+from reportgen.reader.numbers import parse_typed
 from reportgen.reader.sheet import Address, Sheet
 
 
@@ -24,6 +25,14 @@ class Cell:
     @cached_property
     def place(self) -> Place:
         return self.sheet.place(*self.at)
+
+    @property
+    def readings(self) -> list[float]:
+        """What it may be worth, the smaller in size first: "1,200" has two readings."""
+        if self.kind == Kind.NUMBER:
+            return [self.number]
+        typed = parse_typed(self.text) if self.is_value and self.kind == Kind.TEXT else None
+        return list(map(float, typed.readings)) if typed else []
 
     @property
     def number_format(self) -> str:

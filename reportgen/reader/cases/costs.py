@@ -11,7 +11,8 @@ from reportgen.reader.sheet import is_percent_format
 from reportgen.reader.tables.amounts import LARGEST_AMOUNT
 from reportgen.reader.tables.anchors import anchor_of
 from reportgen.reader.tables.entry import Slot
-from reportgen.reader.tables.marks import MONEY, currency_in, mark_of, scale_in
+from reportgen.reader.tables.marks import MONEY, mark_of
+from reportgen.reader.tables.units import currency_in, scale_in
 from reportgen.reader.vocabulary import Vocabulary
 
 _COST_SETTINGS = ("tp_cost_column", "fp_cost_column", "fn_cost_column", "tn_cost_column")

@@ -4,10 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from reportgen.model.column import Kind
 from reportgen.model.place import Place, column_letters
 from reportgen.reader.context import Context
-from reportgen.reader.numbers import parse_typed
 from reportgen.reader.sheet import Sheet, any_in_row
 from reportgen.reader.view import Cell, View
 from reportgen.reader.vocabulary import normalise
@@ -16,10 +14,7 @@ _SAMPLE_ROWS = 40
 
 
 def number_in(cell: Cell) -> float | None:
-    if cell.kind == Kind.NUMBER:
-        return cell.number
-    typed = parse_typed(cell.text) if cell.is_value and cell.kind == Kind.TEXT else None
-    return float(typed.readings[0]) if typed else None
+    return next(iter(cell.readings), None)
 
 
 def shape(text: str) -> str:

@@ -16,15 +16,7 @@ from reportgen.reader.cases.table import CaseTable
 from reportgen.reader.cases.values import numbers, parse, sampled_values
 from reportgen.reader.problems import listing, quote
 from reportgen.reader.sheet import is_percent_format
-from reportgen.reader.tables.sides import (
-    by_class,
-    by_known_event,
-    by_name,
-    by_negation,
-    denies,
-    first_of,
-    pick,
-)
+from reportgen.reader.tables.sides import by_class, by_known_event, by_name, by_negation, denies, first_of, pick
 from reportgen.reader.vocabulary import normalise, without_legend
 
 _ROUNDING = 0.0101

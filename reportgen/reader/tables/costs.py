@@ -14,18 +14,11 @@ from reportgen.reader.limits import MAX_ACTIONS, require_within
 from reportgen.reader.problems import listing, quote
 from reportgen.reader.tables.amounts import Layout, Numbers, combine, lay_out
 from reportgen.reader.tables.entry import Entry, Pair
-from reportgen.reader.tables.marks import (
-    MONEY,
-    are_mixed,
-    currency_in,
-    is_in_hundredths,
-    is_per_many,
-    scale_in,
-    states_scale,
-)
+from reportgen.reader.tables.marks import MONEY
 from reportgen.reader.tables.record import record
 from reportgen.reader.tables.series import Series
 from reportgen.reader.tables.sides import Sides
+from reportgen.reader.tables.units import are_mixed, currency_in, is_in_hundredths, is_per_many, scale_in, states_scale
 
 TP, FP, FN, TN = range(4)
 _SUM = re.compile(r"=SUM\(\w+:\w+\)")

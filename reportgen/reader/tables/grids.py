@@ -113,8 +113,9 @@ class _Grid:
             return None
         body = _body(view, first, label_column, left, words)
         grid = cls(view, words, AxisWords(words, subjects, view.turned), top, left, label_column, body)
-        has_axis = len(body) > 1 and grid.axes.is_axis(grid._column_labels, grid._above())
-        if len(body) < 2 or not (has_axis or grid._has_actions_across or grid._is_square):
+        if len(body) < 2:
+            return None
+        if not (grid.axes.is_axis(grid._column_labels, grid._above()) or grid._has_actions_across or grid._is_square):
             return None
         # Of three headings in a row, the pair is the two that are each other's opposite.
         shifted = [other.text, view[top, left + 2].text]

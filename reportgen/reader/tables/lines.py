@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import permutations
 
-from reportgen.model.column import Kind
-from reportgen.reader.numbers import parse_typed
 from reportgen.reader.tables.entry import Entry, Key, Table
-from reportgen.reader.tables.marks import MONEY, Mark, currency_in, is_pure, mark_of
+from reportgen.reader.tables.marks import MONEY, Mark, is_pure, mark_of
+from reportgen.reader.tables.units import currency_in
 from reportgen.reader.vocabulary import Vocabulary, normalise
 
 Line = list[Entry]
@@ -113,8 +112,7 @@ def _multiply_to(factors: Line, prices: Line, amounts: Line) -> bool:
 
 def _number(entry: Entry) -> float:
     """Good enough to check a product by, which a wrong reading would fail."""
-    typed = parse_typed(entry.cell.text) if entry.cell.kind == Kind.TEXT else None
-    return float(typed.readings[-1]) if typed else entry.cell.number
+    return (entry.cell.readings or [entry.cell.number])[-1]
 
 
 def worth_reading(lines: list[Line], table: Table, words: Vocabulary) -> list[Line]:

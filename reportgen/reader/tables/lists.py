@@ -13,8 +13,9 @@ from reportgen.reader.tables.anchors import Anchor
 from reportgen.reader.tables.entry import Entry, Key, Table, new_table, role_of, span
 from reportgen.reader.tables.frame import HEADER_REACH, Frame
 from reportgen.reader.tables.lines import is_priced, line_mark
-from reportgen.reader.tables.marks import MONEY, is_only_a_unit, is_pure, mark_of
+from reportgen.reader.tables.marks import MONEY, is_pure, mark_of
 from reportgen.reader.tables.runs import MAX_ROWS_BETWEEN, SIDE_REACH, split_column
+from reportgen.reader.tables.units import is_only_a_unit
 from reportgen.reader.view import Cell, View
 from reportgen.reader.vocabulary import OUTCOME_CONCEPTS, Vocabulary, normalise
 
@@ -72,7 +73,7 @@ class _List:
             if (heading := view.spanning((header[0], each))) is not frame.corner(header[0]):
                 sides[each] = heading.text
         rows = self._without_derived(self._itemised(sides))
-        keys = self._keys(rows, sides)
+        keys, units = self._keys(rows, sides), self._units(lines, sides)
         entries = [
             Entry(
                 row.anchor.slot,
@@ -84,7 +85,7 @@ class _List:
                 self._section(row.index, header),
                 row.item,
                 row.is_total,
-                self._unit(row.index, line, sides),
+                units.get((row.index, line), ""),
                 tuple(cell for side in sides if (cell := view[row.index, side])),
             )
             for line in lines
@@ -194,15 +195,20 @@ class _List:
                 return f"{self.group[row].label} ({text})"
         return ""
 
-    def _unit(self, row: int, line: int, sides: Mapping[int, str]) -> str:
-        """From the next column of units after the numbers, or else from a row of units near the outcomes."""
+    def _units(self, lines: Sequence[int], sides: Mapping[int, str]) -> dict[Address, str]:
+        """Each number's, from the next column of units after it, or else from a row of units near the outcomes."""
+        view, units = self.view, {}
         headed = [column for column, heading in sides.items() if self.words.only(heading, "unit")]
-        bare = [column for column in sides if is_only_a_unit(self.view[row, column].text)]
-        column = min(headed or bare, key=lambda each: (each < line, abs(each - line)), default=None)
         near = (self.indexes[end] + way * step for step in range(1, SIDE_REACH) for end, way in ((-1, 1), (0, -1)))
-        of_units = (each for each in near if self.words.only(self.view[each, self.column].text, "unit"))
-        in_row = next((self.view[each, line].text for each in of_units), "")
-        return in_row if column is None else self.view[row, column].text
+        unit_row = next((each for each in near if self.words.only(view[each, self.column].text, "unit")), None)
+        for row in self.indexes:
+            columns = headed or [column for column in sides if is_only_a_unit(view[row, column].text)]
+            for line in lines:
+                if columns:
+                    units[row, line] = view[row, min(columns, key=lambda each: (each < line, abs(each - line)))].text
+                elif unit_row is not None:
+                    units[row, line] = view[unit_row, line].text
+        return units
 
     def _section(self, row: int, header: Sequence[int]) -> str:
         """The nearest title within the table above a row, or over it where the table runs across."""

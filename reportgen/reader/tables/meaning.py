@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from reportgen.reader.tables.entry import Entry, Table
 from reportgen.reader.tables.lines import Line, line_mark, plain_headings
-from reportgen.reader.tables.marks import MONEY, Mark, currency_in, is_pure, mark_of
+from reportgen.reader.tables.marks import MONEY, Mark, is_pure, mark_of
+from reportgen.reader.tables.units import currency_in
 from reportgen.reader.vocabulary import Vocabulary
 
 
