@@ -24,15 +24,15 @@ def build(job: Job) -> Outcome:
 
 
 def study_of(job: Job) -> Study:
-    from reportgen.reader.read import read
+    from reportgen.propose.read import read
 
     return read(job.data, job.settings)
 
 
 def report_on(job: Job, study: Study) -> Outcome:
     from reportgen.engine.analyse import conclude
-    from reportgen.reader.changes import apply_changes
-    from reportgen.reader.staleness import data_digest, staleness
+    from reportgen.load.changes import apply_changes
+    from reportgen.load.staleness import data_digest, staleness
     from reportgen.render.outputs import render
     from reportgen.render.report import Report
 

@@ -9,8 +9,9 @@ from reportgen.batch.manifest import INPUT_FOLDER, manifest_in
 from reportgen.batch.names import plain_name
 from reportgen.batch.periods import now
 from reportgen.model.finding import Finding, Refused
-from reportgen.model.job import MAX_FILE_BYTES, OUTPUT_FILES, Changes, Job
+from reportgen.model.job import MAX_FILE_BYTES, OUTPUT_FILES, Job
 from reportgen.model.settings import SettingValue, setting_key
+from reportgen.model.what_if import Changes
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,10 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from reportgen.model.finding import Severity
-from reportgen.model.job import Changes, Job, Past, Period, Status
+from reportgen.model.job import Job, Period, Status
+from reportgen.model.past import Past
 from reportgen.model.version import VERSION
+from reportgen.model.what_if import Changes
 
 MANIFEST = "manifest.json"
 FORMAT = 1

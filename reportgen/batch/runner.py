@@ -16,7 +16,8 @@ from reportgen.batch.record import Built, build_and_sign, not_built, record
 from reportgen.batch.series import series_of
 from reportgen.batch.store import InTheWay, Store
 from reportgen.model.finding import Refused
-from reportgen.model.job import Changes, Job
+from reportgen.model.job import Job
+from reportgen.model.what_if import Changes
 
 
 @dataclass(frozen=True)

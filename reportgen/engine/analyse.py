@@ -20,7 +20,7 @@ from reportgen.engine.sweep import hindsight, threshold_spread
 from reportgen.engine.value import expected_value
 from reportgen.model.analysis import Analysis, Conclusions, Decisions, Part
 from reportgen.model.evidence import Evidence, Leeway
-from reportgen.model.job import Past
+from reportgen.model.past import Past
 from reportgen.model.settings import Settings
 from reportgen.model.study import UNKNOWN, Counts, Scenario, Scores, Study
 
@@ -70,7 +70,7 @@ def _pairs(study: Study) -> Iterator[tuple[Scenario, Scores | Counts | None]]:
 def _problem(study: Study, scenario: Scenario, scores: Scores) -> Problem:
     assert study.cases is not None
     rows = np.arange(len(study.cases), dtype=np.int32)
-    everyone = Problem(scenario, rows, scores.p, study.cases.outcomes, Shift.declared(study.settings))
+    everyone = Problem(scenario, rows, scores.values, study.cases.outcomes, Shift.declared(study.settings))
     if study.cases.scenario_of is None:
         return everyone
     return everyone.take(np.flatnonzero(study.cases.scenario_of == study.scenarios.index(scenario)))

@@ -11,7 +11,7 @@ from reportgen.engine.shift import Shift
 from reportgen.engine.value import expected_value
 from reportgen.model.analysis import Analysis
 from reportgen.model.evidence import Bridge
-from reportgen.model.job import Past
+from reportgen.model.past import Past
 from reportgen.model.study import Four, Matrix, Scenario, exact
 
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Literal
 
 from reportgen.model.evidence import Bridge, ClaimCheck, Evidence, Flag, Unfair
-from reportgen.model.job import Past
+from reportgen.model.past import Past
 from reportgen.model.study import Counts, Floats, Four, Ints, Matrix, Scenario, Scores, Study
 
 RuleKind = Literal["at_or_above", "at_or_below", "always", "never", "per_case", "bands", "capacity"]

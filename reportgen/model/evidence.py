@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, get_args
 
-from reportgen.model.job import Past
+from reportgen.model.past import Past
 from reportgen.model.study import Floats
 
 CHANCE = 2  # the standard errors within which chance explains a difference

@@ -1,20 +1,34 @@
 """The one record for every problem, doubt and remark."""
 
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field
 from typing import Literal, get_args
 
 from reportgen.model.place import Place
+from reportgen.model.settings import SettingValue
 
 Severity = Literal["error", "warning", "note"]
 
 
 @dataclass(frozen=True)
+class Option:
+    """One answer to a question, in the analyst's words, with all that choosing it states."""
+
+    label: str
+    settings: Mapping[str, SettingValue] = field(hash=False)
+    leads_to: str = ""  # the rule and the decisions that would follow
+
+
+@dataclass(frozen=True)
 class Question:
-    """A doubt that one setting settles. Without choices, the answer is free text."""
+    """A doubt that settings settle. `choices` are values for `setting`, and `options` are the answers to offer.
+
+    The likeliest comes first. Every question may also be answered "none of these", with a value of the user's own.
+    """
 
     setting: str
     choices: tuple[str, ...] = ()
+    options: tuple[Option, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)
@@ -31,6 +45,7 @@ class Finding:
         return {
             "code": self.code,
             "severity": self.severity,
+            "file": (self.place and self.place.file) or None,
             "sheet": self.place and self.place.sheet,
             "cell": self.place and self.place.cell,
             "message": self.message,

@@ -3,60 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from fractions import Fraction
+from pathlib import Path
 from typing import Literal
 
 from reportgen.model.finding import Finding
-from reportgen.model.settings import Capacity, SettingValue
+from reportgen.model.past import Past
+from reportgen.model.plan import Plan
+from reportgen.model.settings import SettingValue
+from reportgen.model.what_if import Changes
 
 OUTPUT_FILES = {"json": "results.json", "html": "report.html", "pdf": "report.pdf", "xlsx": "results.xlsx"}
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 MAX_FILE_BYTES = 250 * 2**20
 
 Status = Literal["ok", "refused", "failed"]
-
-
-@dataclass(frozen=True)
-class Past:
-    """What later periods need to know of one analysis. Plain values, as results.json holds them."""
-
-    period: str
-    scenario: str
-    model: str | None
-    rule: str
-    threshold: float | None
-    costs: tuple[str, ...] | None  # exact fractions, as in Matrix.costs
-    cases: int | None
-    positive: int | None
-    mean_probability: float | None
-    total: float | None  # expected cost of the cases, or the cost of the counts
-    known: int
-    expected_on_known: float | None
-    realised: float | None
-    z: float | None
-    verdict: str | None
-    segments: tuple[str, ...] = ()  # where `costs` holds a matrix for each
-    capacity: str | None = None  # an exact fraction
-    capacity_is_share: bool = False
-    base_rates: tuple[str, ...] = ()  # training and population, where the scores were corrected
-    currency: str | None = None
-
-    @property
-    def limit(self) -> Capacity | None:
-        return Capacity(Fraction(self.capacity), self.capacity_is_share) if self.capacity else None
-
-    @property
-    def rates(self) -> tuple[Fraction, ...]:
-        return tuple(map(Fraction, self.base_rates))
-
-    @property
-    def matrices(self) -> dict[str, tuple[Fraction, ...]]:
-        """The costs by segment. A single matrix has an empty name, and costs by case give none."""
-        if not self.costs:
-            return {}
-        names, costs = self.segments or ("",), tuple(map(Fraction, self.costs))
-        size = len(costs) // len(names)
-        return {name: costs[index * size : (index + 1) * size] for index, name in enumerate(names)}
 
 
 @dataclass(frozen=True)
@@ -71,11 +31,9 @@ class Period:
 
 
 @dataclass(frozen=True)
-class Changes:
-    """A what-if. Costs are keyed by `scenario.matrix.cost` positions, as in `0.0.2`; values are as typed."""
-
-    costs: Mapping[str, str] = field(default_factory=dict)
-    capacity: str | None = None  # an empty text lifts the limit
+class InputFile:
+    name: str
+    data: bytes | Path  # a large file stays on its disk
 
 
 @dataclass(frozen=True)
@@ -85,6 +43,9 @@ class Job:
     date: datetime
     outputs: frozenset[str] = frozenset(OUTPUT_FILES)
     settings: Mapping[str, SettingValue] = field(default_factory=dict)  # the Settings sheet outranks these
+    overrides: Mapping[str, SettingValue] = field(default_factory=dict, kw_only=True)  # these outrank the workbook
+    last_plan: Plan | None = field(default=None, kw_only=True)  # the series' latest, which yields to all that is stated
+    companions: Mapping[str, InputFile] = field(default_factory=dict, kw_only=True)  # by costs_file or outcomes_file
     changes: Changes = field(default_factory=Changes)
     period: str | None = None
     series: str = ""  # from the file's name; a Series setting outranks it
@@ -104,3 +65,4 @@ class Outcome:
     files: Mapping[str, bytes]
     series: str = ""
     settings: Mapping[str, str] = field(default_factory=dict)  # all that applied, by name
+    plan: Plan | None = None

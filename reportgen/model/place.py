@@ -20,13 +20,17 @@ def column_index(letters: str) -> int:
 
 @dataclass(frozen=True, order=True)
 class Place:
-    """A cell or a range. Rows and columns count from 0, and both ends are included."""
+    """A cell or a range. Rows and columns count from 0, and both ends are included.
+
+    `file` is empty for the workbook that is reported on. A CSV or Parquet file is one sheet that bears the file's name.
+    """
 
     sheet: str
     top: int
     left: int
     bottom: int
     right: int
+    file: str = ""
 
     @classmethod
     def parse(cls, text: str) -> "Place | None":
@@ -44,9 +48,18 @@ class Place:
         last = f"{column_letters(self.right)}{self.bottom + 1}"
         return first if first == last else f"{first}:{last}"
 
-    def __str__(self) -> str:
+    @property
+    def address(self) -> str:
+        """As a formula in the same file would write it."""
         sheet = self.sheet if re.fullmatch(r"\w+", self.sheet) else "'" + self.sheet.replace("'", "''") + "'"
         return f"{sheet}!{self.cell}"
+
+    def __str__(self) -> str:
+        if self.file != self.sheet:
+            return f"[{self.file}]{self.address}" if self.file else self.address
+        top, bottom, left, right = self.top + 1, self.bottom + 1, column_letters(self.left), column_letters(self.right)
+        lines = f"line {top}" if top == bottom else f"lines {top} to {bottom}"
+        return f"{self.file} {lines}, " + (f"column {left}" if left == right else f"columns {left} to {right}")
 
     def __or__(self, other: "Place") -> "Place":
         """The smallest range that holds both."""
@@ -56,7 +69,8 @@ class Place:
             min(self.left, other.left),
             max(self.bottom, other.bottom),
             max(self.right, other.right),
+            self.file,
         )
 
     def __contains__(self, other: "Place") -> bool:
-        return self.sheet == other.sheet and self | other == self
+        return (self.file, self.sheet) == (other.file, other.sheet) and self | other == self

@@ -3,18 +3,34 @@
 import difflib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 from reportgen.model.place import Place
 
-SettingValue = str | int | float | bool | list[str]
-Kind = Literal["text", "list", "choice", "flag", "number", "rate", "probability", "capacity", "locale", "colour"]
+SettingValue: TypeAlias = "str | int | float | bool | Sequence[SettingValue] | Mapping[str, SettingValue]"
+Kind = Literal[
+    "text",
+    "list",
+    "choice",
+    "flag",
+    "number",
+    "rate",
+    "probability",
+    "capacity",
+    "locale",
+    "colour",
+    "money",
+    "amounts",
+    "table",
+    "choices",
+]
 
 # These name files, so a workbook may never set them.
 CONFIG_ONLY = ("logo", "templates")
+COMPANION_FILES = ("costs_file", "outcomes_file")
 WORDS_PREFIX = "words_for_"
 
 
@@ -50,6 +66,7 @@ class Given:
     name: str
     text: str
     source: Place | str
+    overrides: str = ""  # what it took the place of, such as "45 in Settings!B4"
 
 
 @dataclass(frozen=True)
@@ -75,7 +92,11 @@ class Settings:
         "Negative action", "text", "The action taken on a negative decision.", "Action if negative"
     )
     case_name: str | None = _setting("Case name", "text", "What one case is called, such as customer.")
+    show_ids: bool = _setting("Show IDs", "flag", "Whether memos name cases by their ids, not by rows.", default=False)
+    printer: str | None = _setting("Printer", "choice", "What prints the PDF.", choices=("WeasyPrint", "PlutoPrint"))
 
+    costs_file: str | None = _setting("Costs file", "text", "The workbook that holds the costs.")
+    outcomes_file: str | None = _setting("Outcomes file", "text", "The file that holds the outcomes, by id.")
     costs_range: str | None = _setting("Costs range", "text", "The sheet or range that holds the costs.", "Costs sheet")
     counts_range: str | None = _setting(
         "Counts range", "text", "The sheet or range that holds the confusion counts, or none.", "Counts sheet"
@@ -128,6 +149,13 @@ class Settings:
         "Capacity", "capacity", "The most cases to act on: a count, a share or none.", "Kapazität", "Capacité",
         "Capacidad",
     )  # fmt: skip
+    budget: Fraction | None = _setting("Budget", "money", "The most money to lay out, or none.")
+    group_columns: tuple[str, ...] = _setting(
+        "Group columns", "list", "Columns to break the results down by.", "Group column", default=()
+    )
+    acting_changes_outcome: bool | None = _setting(
+        "Acting changes outcome", "flag", "Whether the action can prevent or bring about the event."
+    )
     training_base_rate: Fraction | None = _setting(
         "Training base rate", "rate", "The share of events in the data that the model learned from."
     )

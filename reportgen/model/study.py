@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain, repeat
-from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Generic, Literal, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.model.finding import Finding
 from reportgen.model.place import Place
+from reportgen.model.plan import Plan
 from reportgen.model.settings import Capacity, Settings
 
 if TYPE_CHECKING:
@@ -60,15 +61,17 @@ class Amount:
     formula: str | None = None
     items: tuple[Amount, ...] = ()
     changed_from: Fraction | None = None
+    stated: str | None = None  # the plan's formula for it, with its sign as a cost; `formula` is its cell's own
 
 
 @dataclass(frozen=True, eq=False)
 class CaseAmounts:
-    """A cost that each case brings in a column of its own."""
+    """An amount for each row of the cases, from a column or from a formula on columns."""
 
     values: Floats
     place: Place | None = None
     label: str = ""
+    stated: str | None = None  # as in Amount
 
 
 Cost = Amount | CaseAmounts
@@ -113,12 +116,27 @@ class Matrix:
 
 
 @dataclass(frozen=True, eq=False)
+class Driver:
+    """A typed cell that the formulas of a scenario's costs rest on."""
+
+    place: Place
+    label: str
+    value: Fraction
+    number_format: str | None
+    # The scenario with this cell at another value, or None where a formula then gives an error.
+    scenario_at: Callable[[float], Scenario | None]
+
+
+@dataclass(frozen=True, eq=False)
 class Scenario:
     """One set of costs: a single matrix, or one for each segment with the segment of each case."""
 
     name: str
     matrices: tuple[Matrix, ...]
     segment_of: Ints | None = None
+    spend: Cost | None = None  # what the limited action lays out on one case; it is part of the costs already
+    limited_action: int = 0  # the action that a capacity or a budget limits
+    drivers: tuple[Driver, ...] = ()
 
     @property
     def action_names(self) -> tuple[str, ...]:
@@ -136,34 +154,72 @@ class Scenario:
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """One model's probability of the event for each case."""
+    """One model's probability of the event for each row, or its raw scores, which only rank the cases."""
 
     name: str
-    p: Floats
+    values: Floats
     place: Place | None = None
+    likelier: Literal["higher", "lower"] | None = None  # set for raw scores, which stay in their own units
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """A column that the results are broken down by."""
+
+    heading: str
+    names: tuple[str, ...]
+    group_of: Ints
+    place: Place | None = None
+
+
+@dataclass(frozen=True)
+class Join:
+    """How outcomes that were kept apart met the cases."""
+
+    place: Place
+    matched: int
+    cases_without_outcome: int
+    outcomes_without_case: int
 
 
 @dataclass(frozen=True, eq=False)
 class Cases:
+    """Columns with one value for each row. A row is one case, unless `counts` says how many it stands for."""
+
     models: tuple[Scores, ...]
-    outcomes: Ints  # 1, 0 or UNKNOWN
+    outcomes: Ints  # 1, 0 or UNKNOWN; all UNKNOWN where `events` is given
     source_rows: Ints
     ids: Column | None = None
     columns: tuple[Column, ...] = ()
     scenario_of: Ints | None = None
+    counts: Ints | None = None
+    events: Floats | None = None  # how many of a row's cases had the event; NaN where that is not known
+    current: Ints | None = None  # today's action for each row, as a position among the actions
+    acted: Mask | None = None  # whether the positive action was really taken
+    groups: tuple[Grouping, ...] = ()
+    join: Join | None = None
+    sheets: tuple[str, ...] = ()  # with `sheet_of`, where the rows come from several sheets
+    sheet_of: Ints | None = None
 
     def __len__(self) -> int:
         return len(self.outcomes)
 
+    def row_of(self, index: int) -> str:
+        sheet = "" if self.sheet_of is None else f"{self.sheets[self.sheet_of[index]]} "
+        return f"{sheet}row {self.source_rows[index] + 1}"
+
     def name_of(self, index: int) -> str:
-        return (self.ids and self.ids.text_at(index)) or f"row {self.source_rows[index] + 1}"
+        return (self.ids and self.ids.text_at(index)) or self.row_of(index)
 
 
 @dataclass(frozen=True)
 class Counts:
+    """One model's confusion counts, which need not be whole."""
+
     model: str
     amounts: Four[Amount]
     scenario: str | None = None
+    cut_off: float | None = None  # where they are the cheapest row, in hindsight, of a table of counts by cut-off
 
     @property
     def confusion(self) -> Four[int]:
@@ -233,6 +289,7 @@ class Study:
     tables: tuple[TableReading, ...] = ()
     findings: tuple[Finding, ...] = ()
     changes: tuple[Change, ...] = ()
+    plan: Plan = field(default_factory=Plan)
 
     @property
     def refused(self) -> bool:

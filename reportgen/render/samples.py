@@ -44,7 +44,7 @@ def shown_cases(analysis: Analysis, cases: Cases, count: int) -> list[Shown]:
     return [
         Shown(
             cases.name_of(decisions.rows[index]),
-            float(source.p[decisions.rows[index]]),
+            float(source.values[decisions.rows[index]]),
             float(decisions.p[index]),
             decisions.expected[:, index].tolist(),
             analysis.scenario.action_names[decisions.chosen[index]],

@@ -13,8 +13,9 @@ from werkzeug.exceptions import BadRequest, HTTPException, NotFound, RequestEnti
 from reportgen import batch
 from reportgen.batch.config import CONFIG_NAME
 from reportgen.batch.names import whereabouts_in
-from reportgen.model.job import OUTPUT_FILES, WORKBOOK_SUFFIXES, Changes
+from reportgen.model.job import OUTPUT_FILES, WORKBOOK_SUFFIXES
 from reportgen.model.settings import SPECS, SettingValue
+from reportgen.model.what_if import Changes
 from reportgen.render.environment import environment
 from reportgen.web import uploads, worker
 from reportgen.web.answers import as_toml, with_answers

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from reportgen.model.finding import Finding
-from reportgen.model.job import Changes
+from reportgen.model.what_if import Changes
 
 CAPACITY = "capacity"
 

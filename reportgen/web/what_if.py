@@ -5,10 +5,10 @@ from fractions import Fraction
 
 from reportgen.engine.analyse import conclude
 from reportgen.engine.compare import decided_otherwise
+from reportgen.load.changes import apply_changes, changeable, typing_mark
 from reportgen.model.analysis import Analysis, Conclusions
-from reportgen.model.job import Changes
 from reportgen.model.study import Amount, Study
-from reportgen.reader.changes import apply_changes, changeable, typing_mark
+from reportgen.model.what_if import Changes
 from reportgen.render.formats import Number, Show
 from reportgen.render.wording import Wording, sentence
 from reportgen.web.views import CAPACITY, Effect, Field, Figure, Stretch, WhatIf

@@ -19,7 +19,7 @@ from reportgen.web.views import CAPACITY, WhatIf
 
 if TYPE_CHECKING:
     from reportgen.model.analysis import Conclusions
-    from reportgen.reader.excerpt import Excerpt
+    from reportgen.web.excerpt import Excerpt
 
 
 @dataclass(frozen=True)
@@ -53,10 +53,10 @@ def _kept_for(job: Job) -> _Kept:
 
 
 def reading(job: Job) -> Reading:
-    from reportgen.reader.excerpt import excerpts, finding_labels
-    from reportgen.reader.formats.load import load_sheets
     from reportgen.render.formats import Show
     from reportgen.render.reading_text import rows_sentence
+    from reportgen.sources.formats.load import load_sheets
+    from reportgen.web.excerpt import excerpts, finding_labels
 
     study = _kept_for(job).study
     study = replace(study, findings=report_on(job, study).findings)

@@ -5,7 +5,7 @@ from batch.support import codes, index, load, put, report, scored
 from workbooks import costs, settings, workbook
 
 from reportgen.batch import list_reports
-from reportgen.model.job import Changes
+from reportgen.model.what_if import Changes
 
 
 @pytest.fixture

@@ -7,7 +7,8 @@ from rendered import needs_pango
 
 from reportgen.batch import list_reports, load_config, manifest, record
 from reportgen.model.finding import Finding
-from reportgen.model.job import OUTPUT_FILES, Changes
+from reportgen.model.job import OUTPUT_FILES
+from reportgen.model.what_if import Changes
 
 
 def test_an_unchanged_run_builds_and_touches_nothing(inbox, out):

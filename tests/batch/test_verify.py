@@ -9,7 +9,7 @@ from batch.support import Inline, Sabotaged, load, put, put_refused, report, sco
 from reportgen.batch import Options, Processes, list_reports
 from reportgen.batch.check import check
 from reportgen.batch.verify import report_folders, verify
-from reportgen.model.job import Changes
+from reportgen.model.what_if import Changes
 
 # Each was written by the release that brought in its format. Add to them, and never write one again.
 KEPT_SAMPLES = sorted((Path(__file__).parent / "kept").glob("format-*"))

@@ -71,7 +71,7 @@ def test_models_are_ranked_by_real_cost_and_never_by_their_own_forecast():
 
 def test_without_outcomes_no_model_is_called_best():
     plain = study((0, 1, 4, 0), [0.3, 0.4])
-    bold = replace(plain.cases.models[0], name="Bold", p=np.array([0.0, 1.0]))
+    bold = replace(plain.cases.models[0], name="Bold", values=np.array([0.0, 1.0]))
     conclusions = conclude(replace(plain, cases=replace(plain.cases, models=(*plain.cases.models, bold))))
     assert (conclusions.lead.model, conclusions.lead_is_best) == ("Model", False)
     assert conclusions.differences[1].changed.tolist() == [0]
@@ -121,7 +121,7 @@ SHIFT = {"training_base_rate": F(1, 2), "population_base_rate": F(1, 10)}
 def test_unfair_outcomes_rank_no_model(evidence, outcomes, given_settings, reason):
     plain = study((0, 1, 4, 0), [0.9] * 60, outcomes, **given_settings)
     (first,) = plain.cases.models
-    models = (first, *(replace(first, name=str(p), p=np.full(60, p)) for p in (0.01, 0.02)))
+    models = (first, *(replace(first, name=str(p), values=np.full(60, p)) for p in (0.01, 0.02)))
     conclusions = conclude(replace(plain, cases=replace(plain.cases, models=models)), evidence=evidence)
     lead = conclusions.lead
     assert (lead.model, conclusions.lead_is_best, lead.unfair, lead.fair_realised) == ("Model", False, reason, None)

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 import pytest
-from reader.readings import (
+from readings import (
     CASES,
     COSTS,
     FN,

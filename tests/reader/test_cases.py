@@ -1,7 +1,7 @@
 """However the cases are laid out or exported, they are the same cases."""
 
 import pytest
-from reader.readings import (
+from readings import (
     CASES,
     COSTS,
     IDS,
@@ -19,7 +19,7 @@ from reader.readings import (
 )
 from workbooks import workbook
 
-from reportgen.reader.read import read
+from reportgen.propose.read import read
 
 Q = [round(1 - p, 2) for p in P]
 PERCENT = [round(100 * p) for p in P]

@@ -1,7 +1,7 @@
 """However a cost matrix is laid out, it is the same matrix."""
 
 import pytest
-from reader.readings import (
+from readings import (
     CASES,
     COSTS,
     FN,
@@ -22,7 +22,7 @@ from reader.readings import (
 )
 from workbooks import workbook
 
-from reportgen.reader.read import read
+from reportgen.propose.read import read
 
 
 def listed(heading, *amounts, labels=(TP, FP, FN, TN)):

@@ -1,7 +1,7 @@
 """Confusion counts take the same forms as costs, and are never mistaken for them."""
 
 import pytest
-from reader.readings import COSTS, FN, FP, MATRIX, TN, TP, accepted, beside, figures, table, turned
+from readings import COSTS, FN, FP, MATRIX, TN, TP, accepted, beside, figures, table, turned
 
 ONE, OTHER = (56, 7, 9, 1420), (40, 3, 25, 1424)
 LIST = table({"Outcome": [TP, FP, FN, TN], "Count": ONE})

@@ -4,7 +4,7 @@ import random
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from reader.readings import CASES, COSTS, FN, FP, MATRIX, TN, TP, P, Y, beside, figures, study_of, table, turned
+from readings import CASES, COSTS, FN, FP, MATRIX, TN, TP, P, Y, beside, figures, study_of, table, turned
 
 SEEDS = st.integers(0, 2**32)
 COUNTS = (56, 7, 9, 42)
@@ -101,4 +101,4 @@ def test_any_grid_gives_sound_figures_or_a_refusal(seed):
     assert study.refused or study.scenarios
     if study.cases and not study.refused:
         assert study.cases.models
-        assert all(((model.p >= 0) & (model.p <= 1)).all() for model in study.cases.models)
+        assert all(((model.values >= 0) & (model.values <= 1)).all() for model in study.cases.models)

@@ -1,7 +1,7 @@
 """Each refusal names its place, and each question is settled by the setting that it names."""
 
 import pytest
-from reader.readings import (
+from readings import (
     CASES,
     COSTS,
     FN,

@@ -2,11 +2,11 @@ import re
 from pathlib import Path
 
 import pytest
-from reader.readings import CASES, COSTS, accepted, errors
+from readings import CASES, COSTS, accepted, errors
 from workbooks import settings
 
 from reportgen.model.settings import SPECS
-from reportgen.reader.vocabulary import CONCEPTS
+from reportgen.propose.vocabulary import CONCEPTS
 
 DOCS = Path(__file__).parents[2] / "docs"
 STUDY = {"Costs": COSTS, "Cases": CASES}
@@ -14,9 +14,9 @@ STUDY = {"Costs": COSTS, "Cases": CASES}
 
 def test_the_docs_list_every_setting_as_the_schema_has_it():
     rows = re.findall(r"(?m)^\| (.+?) \| `(\w+)` \| (.+?) \| (.+) \|$", (DOCS / "settings.md").read_text("utf-8"))
-    assert [(name, key, meaning) for name, key, _, meaning in rows] == [
+    assert {(name, key, meaning) for name, key, _, meaning in rows} == {
         (spec.name, key, spec.help) for key, spec in SPECS.items()
-    ]
+    }
     assert [tuple(re.findall(r"`([\w ]+)`", row[2])) for row in rows] == [spec.choices for spec in SPECS.values()]
 
 

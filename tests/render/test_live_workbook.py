@@ -7,7 +7,7 @@ import pytest
 from rendered import built, needs_libreoffice, sheet_rows, summary, through_libreoffice
 from workbooks import CASES, costs, counts, settings, workbook
 
-from reportgen.model.job import Changes
+from reportgen.model.what_if import Changes
 from reportgen.render.workbook import decisions_sheet
 
 TIES = [0.18, 0.35, 0.11, 0.22, 9 / 28, 0.321428571428571, 0.3214, 0.3043478260869565, 0.1799999999, 0, 1]

@@ -10,7 +10,9 @@ from rendered import EXAMPLES, built, html_text, needs_pango, pdf_pages, sheet_r
 from workbooks import CASES, costs, counts, settings, workbook
 
 from reportgen.batch.manifest import past_of
-from reportgen.model.job import Changes, Past, Period
+from reportgen.model.job import Period
+from reportgen.model.past import Past
+from reportgen.model.what_if import Changes
 from reportgen.render.printer import print_pdf
 from reportgen.render.workbook.starter import starter_workbook
 

@@ -3,9 +3,9 @@ from hypothesis import strategies as st
 from workbooks import CASES, costs, workbook
 
 from reportgen.model.place import column_letters
-from reportgen.reader.excerpt import MAX_COLUMNS, MAX_ROWS, excerpts
-from reportgen.reader.formats.load import load_sheets
-from reportgen.reader.read import read
+from reportgen.propose.read import read
+from reportgen.sources.formats.load import load_sheets
+from reportgen.web.excerpt import MAX_COLUMNS, MAX_ROWS, excerpts
 
 
 def shown(**sheets):

@@ -100,7 +100,7 @@ class DecisionsSheet:
         assert decisions is not None and isinstance(scores, Scores)
         is_live = not why_not_live(analysis, self._cases, self._words.show)
         model = f"{scores.name}: " * (len(self._cases.models) > 1)
-        p = self._input(scores, f"{model}Probability used", scores.p, scores.place)
+        p = self._input(scores, f"{model}Probability used", scores.values, scores.place)
         if self._words.is_shifted:
             key = scores if self._cases.scenario_of is None else analysis
             p = self._input(

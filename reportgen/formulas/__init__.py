@@ -1,0 +1,1 @@
+"""Excel formulas: those in a workbook, and those that state an amount."""

@@ -1,0 +1,79 @@
+"""Splits a table into series, one for each scenario or model, and settles what each one's numbers are."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from reportgen.model.place import Place
+from reportgen.model.study import Use
+from reportgen.propose.tables.entry import Entry, Key, Table, span
+from reportgen.propose.tables.lines import Line, as_items, heading_of, with_counts_marked, worth_reading
+from reportgen.propose.tables.marks import Mark
+from reportgen.propose.tables.meaning import marks_of, shows_money
+from reportgen.propose.vocabulary import Vocabulary, normalise
+
+
+@dataclass(eq=False)
+class Series:
+    table: Table
+    keys: tuple[Key, ...]
+    marks: dict[Entry, Mark | None]
+    is_money: bool = False  # whether or not anything says that it is cost or benefit
+
+    @property
+    def entries(self) -> list[Entry]:
+        return list(self.marks)
+
+    @property
+    def is_counts(self) -> bool:
+        return "count" in self.marks.values()
+
+    @property
+    def place(self) -> Place:
+        return span(entry.cell for entry in self.marks if entry.cell.sheet.name == self.table.place.sheet)
+
+    @property
+    def name(self) -> str:
+        return " / ".join(key.name for key in self.keys)
+
+
+def split(table: Table, words: Vocabulary) -> list[Series]:
+    by_line: dict[int, Line] = defaultdict(list)
+    for entry in table.entries:
+        by_line[entry.line].append(entry)
+    lines = as_items(with_counts_marked(list(by_line.values()), words), words)
+    kept = worth_reading(lines, table, words)
+    table.ignored += [
+        Use(span(each.cell for each in line), heading_of(line), None) for line in lines if line not in kept
+    ]
+
+    # Counts and amounts may share a line, and each kind names its own lines.
+    by_kind: dict[bool, list[dict[Entry, Mark | None]]] = defaultdict(list)
+    for line in kept:
+        marks = marks_of(line, table, words)
+        for counts in (False, True):
+            entries = [entry for entry, mark in marks.items() if (mark == "count") == counts and mark != "rate"]
+            if entries:
+                by_kind[counts].append({entry: marks[entry] for entry in entries})
+    return [series for parts in by_kind.values() for series in _named(parts, table)]
+
+
+def _named(parts: list[dict[Entry, Mark | None]], table: Table) -> Iterator[Series]:
+    """A line is named by its headings that have a role, or else by those in which it differs from the others."""
+    headings = [next(iter(part)).headings for part in parts]
+    common = set.intersection(*map(set, headings))
+    series: dict[tuple[object, ...], Series] = {}
+    for number, (part, own) in enumerate(zip(parts, headings, strict=True), 1):
+        differing = [key for key in reversed(own) if key not in common]
+        with_role = [key for key in reversed(own) if key.role not in ("", "item")]
+        name = with_role or differing[: 1 if table.runs_across else 2]
+        if not name and len(parts) > 1:
+            name = [Key(f"Set {number}")]
+        for entry, mark in part.items():
+            keys = (*entry.keys, *name)
+            identity = tuple(normalise(key.name) or key.name for key in keys)
+            series.setdefault(identity, Series(table, keys, {})).marks[entry] = mark
+    for each in series.values():
+        each.is_money = not each.is_counts and (any(each.marks.values()) or shows_money(each.entries, table))
+        if any(entry.cell for entry in each.marks) or len(series) == 1:
+            yield each

@@ -1,0 +1,133 @@
+"""Which of two labels is the event, and which of two actions the positive one."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from reportgen.model.place import Place
+from reportgen.model.problems import quote
+from reportgen.propose.context import Context
+from reportgen.propose.vocabulary import Vocabulary, normalise
+
+Two = Sequence[str]
+_AXIS_PREFIX = re.compile(
+    r"(?i)^(?:(?:cost|benefit|profit|loss|payoff|value)s?\s+)?(?:if|when|actual(?:ly)?)\b[\s:=–-]*"
+)
+_NON = re.compile(r"(?i)\bnon-")
+_CODE = re.compile(r"(?i)\s*\((?:[01]|positive|negative|yes|no|[$€£])\)|^[01]\s*[-=:]\s*")
+
+
+def pick(labels: Two, score: Callable[[str], float]) -> int | None:
+    """The label that scores higher, unless they score alike."""
+    first, second = map(score, labels)
+    return None if first == second else int(second > first)
+
+
+def by_name(labels: Two, name: str | None, words: Vocabulary) -> int | None:
+    if not name:
+        return None
+    return pick(labels, lambda label: 2 * (normalise(label) == normalise(name)) or words.relation(name, label))
+
+
+def by_class(labels: Two, words: Vocabulary) -> int | None:
+    """Yes and no, 1 and 0, positive and negative."""
+    classes = [words.class_of(label) for label in labels]
+    return classes.index(True) if set(classes) == {True, False} else None
+
+
+def by_negation(labels: Two, words: Vocabulary) -> int | None:
+    plain = pick(labels, lambda label: not words.is_negated(label))
+    if plain is None and words.relation(*labels) == -1 and not words.sides(labels[0]):
+        return pick(labels, lambda label: -len(" ".join(words.subject(label))))  # "Paid" and "Unpaid"
+    return plain
+
+
+def denies(label: str, words: Vocabulary) -> bool:
+    """Non-compliance, like insolvency, is an event in its own right."""
+    return words.is_negated(_NON.sub("", label))
+
+
+def by_known_event(labels: Two, words: Vocabulary) -> int | None:
+    if any(normalise(label) == "present" for label in labels):
+        return None  # A pupil's absence is the event, but a disease's presence.
+    return pick(labels, lambda label: sum(words.sides(label).values()))
+
+
+def first_of(*answers: int | None) -> int | None:
+    return next((answer for answer in answers if answer is not None), None)
+
+
+def plain_name(label: str) -> str:
+    name = _CODE.sub("", _AXIS_PREFIX.sub("", label)).strip()
+    return name or label
+
+
+class Sides:
+    """Remembers its answers, so that costs and counts agree and the report can use the business's words."""
+
+    def __init__(self, context: Context, probability_headings: Sequence[str], other_headings: Sequence[str]) -> None:
+        self._context, self._words = context, context.words
+        self._probability_headings, self._other_headings = probability_headings, other_headings
+        self.event = context.settings.event
+        self.actions: tuple[str | None, str | None] = (None, None)
+
+    def event_of(self, states: Two, costlier: int | None, place: Place) -> int | None:
+        words = self._words
+
+        def by_headings(headings: Sequence[str]) -> int | None:
+            return pick(states, lambda state: sum(words.relation(heading, state) for heading in headings))
+
+        matched, plain = by_headings(self._probability_headings), by_negation(states, words)
+        # A risk is seldom that of the cheaper state, even if the other is worded as its denial: safe or unsafe.
+        is_risk = any(words.has(heading, "risk") for heading in self._probability_headings)
+        if is_risk and matched is None and costlier not in (None, plain):
+            plain = None
+        # "Probability of not responding" leaves responding the event; "probability of not repaying" names a default.
+        is_denial = matched is None or denies(states[matched], words)
+        if plain is not None and is_denial and matched != by_known_event(states, words):
+            matched = plain
+        # The words in which several models' headings differ name the models, and not the event.
+        subjects = [set(words.subject(heading)) for heading in self._probability_headings]
+        names_an_event = bool(subjects and set.intersection(*subjects))
+        found = first_of(
+            by_name(states, self.event, words),
+            by_class(states, words),
+            matched,
+            plain,
+            by_headings(self._other_headings),
+            None if names_an_event else by_known_event(states, words),
+        )
+        if found is None:
+            message = f"Nothing at {place} says which is the event: {quote(states[0])} or {quote(states[1])}."
+            self._context.problems.ask("event_unclear", place, message, "event", list(map(plain_name, states)))
+        elif not self.event and words.subject(states[found]):
+            self.event = plain_name(states[found])
+        return found
+
+    def positive_of(self, actions: Two, states: Two, favoured: int | None, place: Place) -> int | None:
+        """`states` has the event first. `favoured` is the action that gains as the event grows likelier."""
+        words, settings = self._words, self._context.settings
+
+        def gist(label: str) -> tuple[object, ...]:
+            return [word[:5] for word in words.subject(label)], words.is_negated(label)
+
+        mirrors = [gist(action) for action in actions] in (
+            [gist(states[0]), gist(states[1])][::step] for step in (1, -1)
+        )
+        negative = by_name(actions, settings.negative_action or self.actions[1], words)
+        found = first_of(
+            by_name(actions, settings.positive_action or self.actions[0], words),
+            None if negative is None else 1 - negative,
+            by_class(actions, words),
+            pick(actions, lambda action: gist(action) == gist(states[0])) if mirrors else None,
+            by_negation(actions, words),
+            pick(actions, lambda action: not words.has(action, "passive")),
+            favoured,
+        )
+        if found is None:
+            message = (
+                f"Nothing at {place} says which is the positive action: {quote(actions[0])} or {quote(actions[1])}."
+            )
+            self._context.problems.ask("action_unclear", place, message, "positive_action", actions)
+        elif not mirrors and not self.actions[0] and by_class(actions, words) is None:
+            self.actions = plain_name(actions[found]), plain_name(actions[1 - found])
+        return found

@@ -1,1 +1,0 @@
-"""Workbook bytes -> Study: cells with addresses, then tables, then roles, then values."""

@@ -1,0 +1,63 @@
+"""The zip archive behind .xlsx, .xlsm, .xlsb and .ods files."""
+
+import io
+import posixpath
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
+from xml.etree import ElementTree
+
+from isal import isal_zlib
+from python_calamine import CalamineWorkbook
+
+from reportgen.sources.limits import MAX_TEXT_BYTES, MAX_UNZIPPED_BYTES, require_within
+
+_MAX_SMALL_PART_BYTES = 64 * 2**20
+_CHUNK_BYTES = 2**19
+_FIRST_CHUNK_BYTES = 2**17
+
+
+class Package:
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self._zip = zipfile.ZipFile(io.BytesIO(data))
+        # Part names ignore letter case, and some writers use backslashes.
+        self.parts = {info.filename.replace("\\", "/").lower(): info for info in self._zip.infolist()}
+        require_within("bytes when unzipped", sum(info.file_size for info in self.parts.values()), MAX_UNZIPPED_BYTES)
+        texts = sum(info.file_size for name, info in self.parts.items() if "sharedstrings" in name)
+        require_within("bytes of text", texts, MAX_TEXT_BYTES)
+
+    def read(self, part: str) -> bytes:
+        require_within(f"bytes in {part}", self.parts[part].file_size, _MAX_SMALL_PART_BYTES)
+        return self._zip.read(self.parts[part])
+
+    def xml(self, part: str) -> ElementTree.Element:
+        return ElementTree.fromstring(self.read(part))
+
+    def chunks(self, part: str) -> Iterator[bytes]:
+        with self._zip.open(self.parts[part]) as stream:
+            if self.parts[part].compress_type == zipfile.ZIP_DEFLATED:
+                # zipfile has no option for another inflater, and ISA-L's is over twice as fast as zlib's.
+                stream._decompressor = isal_zlib.decompressobj(-15)  # type: ignore[attr-defined]
+            yield stream.read(_FIRST_CHUNK_BYTES)
+            yield from iter(lambda: stream.read(_CHUNK_BYTES), b"")
+
+    def targets(self, part: str) -> dict[str, str]:
+        """The parts that a part refers to, by relationship id."""
+        folder, name = posixpath.split(part)
+        return {
+            link.get("Id", ""): posixpath.normpath(posixpath.join(folder, link.get("Target", ""))).lstrip("/").lower()
+            for link in self.xml(posixpath.join(folder, "_rels", f"{name}.rels"))
+        }
+
+    def workbook(self, replaced: Mapping[str, Iterable[bytes]] | None = None) -> CalamineWorkbook:
+        """The workbook for calamine, with any replaced parts in place of the file's own."""
+        if not replaced:
+            return CalamineWorkbook.from_filelike(io.BytesIO(self.data))
+        copy = io.BytesIO()
+        with zipfile.ZipFile(copy, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, info in self.parts.items():
+                with archive.open(info.filename, "w") as stream:
+                    stream._compressor = isal_zlib.compressobj(1, wbits=-15)  # type: ignore[attr-defined]
+                    stream.writelines(replaced.get(name) or self.chunks(name))
+        copy.seek(0)
+        return CalamineWorkbook.from_filelike(copy)

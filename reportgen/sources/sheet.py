@@ -1,0 +1,163 @@
+"""A sheet's cells as arrays. Long empty stretches are left out, and `rows` and `columns` give the true addresses."""
+
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from reportgen.model.column import Column, Kind
+from reportgen.model.place import Place
+from reportgen.model.study import Floats, Ints, Mask
+from reportgen.sources.numbers import IN_THOUSANDS, LOOKS_NUMERIC
+
+Address = tuple[int, int]
+_LONG_RUN = 1000
+_RUN_ENDS = 60
+_MAX_SEARCHED_ROWS = 6000
+
+
+def is_percent_format(number_format: str | None) -> bool:
+    """A quoted or escaped % is only shown; a bare one also multiplies by 100."""
+    return "%" in re.sub(r'"[^"]*"|[\\_*].|\[[^]]*]', "", number_format or "")
+
+
+def any_in_row(cells: Mask) -> Mask:
+    return np.asarray(cells.any(axis=1))
+
+
+@dataclass
+class Markup:
+    """What a file says of its cells beside their values, by true address."""
+
+    hidden: bool = False
+    hidden_rows: list[int] = field(default_factory=list)
+    hidden_columns: list[int] = field(default_factory=list)
+    struck: set[Address] = field(default_factory=set)  # in a font that is struck through
+    merged: Sequence[tuple[Address, Address]] = ()
+    unsaved: list[Address] = field(default_factory=list)
+    # Of a large sheet, only the first formats and formulas are kept.
+    formats: dict[Address, str] = field(default_factory=dict)
+    formulas: dict[Address, str] = field(default_factory=dict)
+    percent_rows: Callable[[int], Collection[int]] = lambda column: ()
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    name: str
+    rows: Ints
+    columns: Ints
+    kinds: NDArray[np.uint8]
+    numbers: Floats
+    texts: Sequence[pl.Series]
+    markup: Markup
+    turned: bool = False
+    file: str = ""  # as in Place
+
+    def on_its_side(self) -> "Sheet":
+        """For cases that run across. Both sheets share what is claimed."""
+        texts = pl.DataFrame({str(k): each for k, each in enumerate(self.texts)}).transpose().get_columns()
+        merged = [(first[::-1], last[::-1]) for first, last in self.markup.merged]
+        markup = replace(self.markup, merged=merged)
+        turned = Sheet(self.name, self.columns, self.rows, self.kinds.T, self.numbers.T, texts, markup, True, self.file)
+        turned.__dict__["claimed"] = self.claimed.T
+        return turned
+
+    def percent_cells(self, column: int) -> Mask:
+        at = int(self.columns[column])
+        if self.turned:
+            return np.array([is_percent_format(self.markup.formats.get((at, each))) for each in self.rows.tolist()])
+        return np.isin(self.rows, np.array(self.markup.percent_rows(at), int), kind="table")
+
+    def _text_matches(self, pattern: str) -> Mask:
+        matches = np.zeros(self.kinds.shape, bool, order="F")
+        # Most columns of numbers have text only in their first rows, and need no search below them.
+        is_text = self.kinds == Kind.TEXT
+        ends = np.where(is_text.any(axis=0), len(is_text) - is_text[::-1].argmax(axis=0), 0).tolist()
+        for index, end in enumerate(ends):
+            if end:
+                matches[:end, index] = self.texts[index][:end].str.contains(pattern).fill_null(False).to_numpy()
+        matches &= is_text
+        return matches
+
+    @cached_property
+    def filled(self) -> Mask:
+        filled: Mask = (self.kinds != Kind.EMPTY) & ~self._text_matches(r"^[\s\u200b\ufeff]*$")
+        return filled
+
+    @cached_property
+    def is_value(self) -> Mask:
+        """Numbers, text that looks like one, and cells that were meant to hold one."""
+        kinds, typed = self.kinds, self._text_matches(LOOKS_NUMERIC)
+        if typed.any():
+            typed &= ~self._text_matches(IN_THOUSANDS)
+        values: Mask = (kinds == Kind.NUMBER) | (kinds >= Kind.ERROR) | typed
+        return values
+
+    @cached_property
+    def is_label(self) -> Mask:
+        labels: Mask = (self.kinds == Kind.TEXT) & self.filled & ~self.is_value
+        return labels
+
+    @cached_property
+    def claimed(self) -> Mask:
+        """Cells of the tables found so far, which later searches pass over."""
+        return np.zeros(self.kinds.shape, bool, order="F")
+
+    def searchable(self, wanted: Mask) -> list[Address]:
+        """The wanted, unclaimed cells where a table can start: anywhere but deep inside a long run of rows."""
+        free = self.filled & ~self.claimed
+        in_reach = any_in_row(free)
+        edges = np.flatnonzero(np.diff(in_reach, prepend=False, append=False)).reshape(-1, 2)
+        for start, end in edges[edges[:, 1] - edges[:, 0] > _LONG_RUN]:
+            in_reach[start + _RUN_ENDS : end - _RUN_ENDS] = False
+        rows = np.flatnonzero(in_reach)
+        if len(rows) > _MAX_SEARCHED_ROWS:
+            rows = np.delete(rows, slice(_MAX_SEARCHED_ROWS // 2, -_MAX_SEARCHED_ROWS // 2))
+        found_rows, found_columns = np.nonzero(wanted[rows] & free[rows])
+        return list(zip(rows[found_rows].tolist(), found_columns.tolist(), strict=True))
+
+    @cached_property
+    def merged_into(self) -> Mapping[Address, Address]:
+        """The first cell of each merged range, for the cells along the range's top and left edges."""
+        first_of = {}
+        for first, last in self.markup.merged:
+            rows, columns = self._window(first, last)
+            for row in rows[:_LONG_RUN]:
+                for column in columns[:_RUN_ENDS] if row < rows.start + 3 else columns[:1]:
+                    first_of[row, column] = rows.start, columns.start
+        return first_of
+
+    def window(self, place: Place) -> tuple[range, range]:
+        """The positions that a true range covers."""
+        step = -1 if self.turned else 1
+        return self._window((place.top, place.left)[::step], (place.bottom, place.right)[::step])
+
+    def _window(self, first: Sequence[int], last: Sequence[int]) -> tuple[range, range]:
+        rows = np.searchsorted(self.rows, [first[0], last[0] + 1]).tolist()
+        columns = np.searchsorted(self.columns, [first[1], last[1] + 1]).tolist()
+        return range(*rows), range(*columns)
+
+    def place(self, row: int, column: int) -> Place:
+        true_row, true_column = _true_index(self.rows, row), _true_index(self.columns, column)
+        if self.turned:
+            true_row, true_column = true_column, true_row
+        return Place(self.name, true_row, true_column, true_row, true_column, self.file)
+
+    def column(self, index: int, rows: Ints, heading: str) -> Column:
+        first, last = self.place(rows[0], index), self.place(rows[-1], index)
+        unbroken = rows[-1] - rows[0] + 1 == len(rows)
+        whole = Column(self.kinds[:, index], self.numbers[:, index], self.texts[index])
+        part = whole.take(slice(int(rows[0]), int(rows[-1]) + 1) if unbroken else rows)
+        sample = rows[:_RUN_ENDS][np.isin(part.kinds[:_RUN_ENDS], (Kind.NUMBER, Kind.DATE))]
+        formatted = self.place(sample[0], index) if len(sample) else first
+        number_format = self.markup.formats.get((formatted.top, formatted.left))
+        return Column(part.kinds, part.numbers, part.texts, heading, number_format, first | last)
+
+
+def _true_index(kept: Ints, position: int) -> int:
+    inside = min(max(position, 0), len(kept) - 1)
+    return int(kept[inside] + position - inside)
