@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 from reportgen.model.finding import Finding
 from reportgen.model.place import Place
 from reportgen.model.plan import Plan
-from reportgen.model.settings import Capacity, Settings
+from reportgen.model.settings import Settings
+from reportgen.model.what_if import Change
 
 if TYPE_CHECKING:
     from reportgen.model.column import Column
@@ -137,6 +138,7 @@ class Scenario:
     spend: Cost | None = None  # what the limited action lays out on one case; it is part of the costs already
     limited_action: int = 0  # the action that a capacity or a budget limits
     drivers: tuple[Driver, ...] = ()
+    is_lead: bool = False  # the one in force, which page one is about
 
     @property
     def action_names(self) -> tuple[str, ...]:
@@ -266,15 +268,6 @@ class Terms:
     event: str | None = None
     case: str = "case"
     currency: str | None = None
-
-
-@dataclass(frozen=True)
-class Change:
-    """What a what-if changed: a cost as the workbook signs it, or the capacity, where None is no limit."""
-
-    name: str
-    old: Fraction | Capacity | None
-    new: Fraction | Capacity | None
 
 
 @dataclass(frozen=True)
