@@ -1,11 +1,12 @@
 """One input file, whatever its format."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from reportgen.model.job import InputFile
-from reportgen.sources.formats.load import load_sheets
+from reportgen.model.place import Place
+from reportgen.sources.formats.load import load_contents
 from reportgen.sources.sheet import Sheet
 
 
@@ -13,7 +14,15 @@ from reportgen.sources.sheet import Sheet
 class Book:
     name: str
     sheets: tuple[Sheet, ...]
-    names: Mapping[str, str] = field(default_factory=dict)  # each defined name's formula
+    names: Mapping[str, str] = field(default_factory=dict)  # each defined name's formula; a sheet's own is "Sheet!Name"
+    tables: Mapping[str, Place] = field(
+        default_factory=dict
+    )  # Excel's tables by name, with their headings and without their totals
+    xlsx: bytes | None = None  # the file, where it is an .xlsx or .xlsm
+
+    @property
+    def may_be_stale(self) -> bool:
+        return any(sheet.markup.may_be_stale for sheet in self.sheets)
 
     def sheet(self, name: str) -> Sheet | None:
         """Letter case does not matter, as in Excel."""
@@ -23,7 +32,8 @@ class Book:
 
 def open_book(file: InputFile, is_companion: bool = False) -> Book:
     """Raises Refused. The places of a companion, which holds another file's costs or outcomes, name their file."""
-    from dataclasses import replace
-
-    sheets = load_sheets(file.data.read_bytes() if isinstance(file.data, Path) else file.data)
-    return Book(file.name, tuple(replace(sheet, file=file.name) if is_companion else sheet for sheet in sheets))
+    contents = load_contents(file.data.read_bytes() if isinstance(file.data, Path) else file.data)
+    named = file.name if is_companion else ""
+    sheets = tuple(replace(sheet, file=sheet.file or named) for sheet in contents.sheets if sheet.kinds.size)
+    tables = {name: replace(place, file=named) for name, place in contents.tables.items()}
+    return Book(file.name, sheets, contents.names, tables, contents.xlsx)

@@ -2,6 +2,7 @@
 
 from reportgen.model.finding import Finding, Refused
 
+SHEET_COLUMNS = 16_384
 MAX_UNZIPPED_BYTES = 2 * 2**30
 MAX_TEXT_BYTES = 500 * 2**20  # the shared strings, which are held whole
 MAX_SHEETS = 250

@@ -1,7 +1,9 @@
 """A sheet's cells as arrays. Long empty stretches are left out, and `rows` and `columns` give the true addresses."""
 
+import math
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -12,12 +14,39 @@ from numpy.typing import NDArray
 from reportgen.model.column import Column, Kind
 from reportgen.model.place import Place
 from reportgen.model.study import Floats, Ints, Mask
+from reportgen.sources.copying import Run, runs_by_column
 from reportgen.sources.numbers import IN_THOUSANDS, LOOKS_NUMERIC
 
 Address = tuple[int, int]
 _LONG_RUN = 1000
 _RUN_ENDS = 60
 _MAX_SEARCHED_ROWS = 6000
+
+
+class ErrorValue(str):
+    """A cell that shows an error such as #N/A."""
+
+
+Value = float | bool | str | None
+
+
+def split_value(value: Value) -> tuple[int, float, str | None]:
+    """A value's kind, number and text."""
+    match value:
+        case None:
+            return Kind.EMPTY, 0, None
+        case bool():
+            return Kind.BOOLEAN, value, None
+        case ErrorValue():
+            return Kind.ERROR, 0, str(value)
+        case str():
+            return Kind.TEXT, 0, value
+    return (Kind.NUMBER, value, None) if math.isfinite(value) else (Kind.ERROR, 0, "#NUM!")
+
+
+def column_of(values: Sequence[Value], place: Place | None = None) -> Column:
+    kinds, numbers, texts = zip(*map(split_value, values), strict=True)
+    return Column(np.array(kinds, np.uint8), np.array(numbers, float), pl.Series(texts, dtype=pl.String), place=place)
 
 
 def is_percent_format(number_format: str | None) -> bool:
@@ -37,12 +66,18 @@ class Markup:
     hidden_rows: list[int] = field(default_factory=list)
     hidden_columns: list[int] = field(default_factory=list)
     struck: set[Address] = field(default_factory=set)  # in a font that is struck through
-    merged: Sequence[tuple[Address, Address]] = ()
+    merged: list[tuple[Address, Address]] = field(default_factory=list)
     unsaved: list[Address] = field(default_factory=list)
-    # Of a large sheet, only the first formats and formulas are kept.
-    formats: dict[Address, str] = field(default_factory=dict)
-    formulas: dict[Address, str] = field(default_factory=dict)
+    may_be_stale: bool = False  # the file says that its formulas' saved values need not be current
+    formats: Mapping[Address, str] = field(default_factory=dict)
+    formulas: Mapping[Address, str] = field(default_factory=dict)  # in Excel's syntax, from the "="
     percent_rows: Callable[[int], Collection[int]] = lambda column: ()
+    find_runs: Callable[[], Mapping[int, list[Run]]] | None = None  # a quicker way than through `formulas`
+
+    @cached_property
+    def formula_runs(self) -> Mapping[int, list[Run]]:
+        """For each column that has formulas."""
+        return self.find_runs() if self.find_runs else runs_by_column(self.formulas.items(), self.formulas.__getitem__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +100,47 @@ class Sheet:
         turned = Sheet(self.name, self.columns, self.rows, self.kinds.T, self.numbers.T, texts, markup, True, self.file)
         turned.__dict__["claimed"] = self.claimed.T
         return turned
+
+    def position(self, at: Address) -> Address | None:
+        """Where a true address stands in the arrays, unless it is in an empty stretch."""
+        rows, columns = self.window(Place(self.name, *at, *at))
+        return (rows.start, columns.start) if rows and columns else None
+
+    def value_at(self, at: Address) -> Value:
+        """By true address. A date is its number of days, and a formula without a saved value is None."""
+        if (position := self.position(at)) is None:
+            return None
+        kind, number = self.kinds[position], float(self.numbers[position])
+        if kind in (Kind.TEXT, Kind.ERROR):
+            text: str = self.texts[position[1]][position[0]]
+            return ErrorValue(text) if kind == Kind.ERROR else text
+        return bool(number) if kind == Kind.BOOLEAN else number if kind in (Kind.NUMBER, Kind.DATE) else None
+
+    def with_values(self, columns: Iterable[Column]) -> "Sheet":
+        """A copy with other values. Each column's place is a run of true rows. A date that gets a number stays one."""
+        kinds, numbers, texts = self.kinds.copy("F"), self.numbers.copy("F"), list(self.texts)
+        for column in columns:
+            assert column.place is not None
+            rows, (index,) = self.window(column.place)
+            span = slice(rows.start, rows.stop)
+            new = column if len(rows) == len(column.kinds) else column.take(self.rows[span] - column.place.top)
+            if new.texts.null_count() < len(rows) or np.isin(kinds[span, index], (Kind.TEXT, Kind.ERROR)).any():
+                texts[index] = pl.concat([texts[index][: span.start], new.texts, texts[index][span.stop :]])
+            stays_date = (kinds[span, index] == Kind.DATE) & (new.kinds == Kind.NUMBER)
+            kinds[span, index], numbers[span, index] = np.where(stays_date, Kind.DATE, new.kinds), new.numbers
+        still_unsaved = np.argwhere(kinds == Kind.UNSAVED).tolist() if self.markup.unsaved else []
+        markup = copy(self.markup)
+        markup.unsaved = [(int(self.rows[row]), int(self.columns[index])) for row, index in still_unsaved]
+        return replace(self, kinds=kinds, numbers=numbers, texts=texts, markup=markup)
+
+    @cached_property
+    def has_formula(self) -> Mask:
+        cells = np.zeros(self.kinds.shape, bool, order="F")
+        for column, runs in self.markup.formula_runs.items():
+            for run in runs:
+                rows, columns = self.window(Place(self.name, run.top, column, run.bottom, column))
+                cells[rows.start : rows.stop, columns.start : columns.stop] = True
+        return cells
 
     def percent_cells(self, column: int) -> Mask:
         at = int(self.columns[column])

@@ -1,7 +1,7 @@
 """Rows of Python values -> a Sheet, a block at a time so that few Python objects live at once."""
 
-import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from itertools import chain, islice, repeat
 from types import NoneType
@@ -12,17 +12,24 @@ import polars as pl
 from python_calamine import CalamineSheet, CellError
 
 from reportgen.model.column import DAY_ZERO, Kind
+from reportgen.model.place import Place
 from reportgen.model.study import Ints
 from reportgen.sources.limits import CellBudget
-from reportgen.sources.sheet import Markup, Sheet
+from reportgen.sources.sheet import Markup, Sheet, split_value
 
 Row = Sequence[object]
 _CELLS_PER_BLOCK = 30_000
 _HEAD_ROWS = 32
 
 
-class ErrorValue(str):
-    """A cell that shows an error such as #N/A."""
+@dataclass(frozen=True)
+class Contents:
+    """What a format's reader finds; `Book` says what each field means."""
+
+    sheets: list[Sheet]
+    names: Mapping[str, str] = field(default_factory=dict)
+    tables: Mapping[str, Place] = field(default_factory=dict)
+    xlsx: bytes | None = None
 
 
 def keep_near(used: Collection[int]) -> Ints:
@@ -113,16 +120,8 @@ def _fill(cells: Row, kinds: np.ndarray, numbers: np.ndarray) -> pl.Series | Non
 
 def _split(cell: object) -> tuple[int, float, str | None]:
     match cell:
-        case None:
-            return Kind.EMPTY, 0, None
-        case bool():
-            return Kind.BOOLEAN, cell, None
-        case float() | int():
-            return (Kind.NUMBER, cell, None) if math.isfinite(cell) else (Kind.ERROR, 0, "#NUM!")
-        case ErrorValue():
-            return Kind.ERROR, 0, str(cell)
-        case str():
-            return Kind.TEXT, 0, cell
+        case None | str() | float() | int():
+            return split_value(cell)
         case CellError():
             return Kind.ERROR, 0, cell.value
         case datetime():

@@ -1,10 +1,9 @@
 """Tells a workbook's format from its content, and turns every way that a file can be broken into a finding."""
 
-from collections.abc import Iterator
-
 from reportgen.model.finding import Finding, Refused
 from reportgen.model.job import MAX_FILE_BYTES
 from reportgen.sources.formats import ods, xlsb, xlsx
+from reportgen.sources.formats.grid import Contents
 from reportgen.sources.formats.package import Package
 from reportgen.sources.limits import CellBudget, require_within
 from reportgen.sources.sheet import Sheet
@@ -19,9 +18,13 @@ _LOCKED = Finding(
 
 
 def load_sheets(data: bytes) -> list[Sheet]:
+    return [sheet for sheet in load_contents(data).sheets if sheet.kinds.size]
+
+
+def load_contents(data: bytes) -> Contents:
     require_within("bytes", len(data), MAX_FILE_BYTES)
     try:
-        return [sheet for sheet in _sheets(data, CellBudget()) if sheet.kinds.size]
+        return _contents(data, CellBudget())
     except (Refused, MemoryError):
         raise
     except Exception as error:  # Damage surfaces as whatever zip, XML or record error it happens to cause.
@@ -32,7 +35,7 @@ def load_sheets(data: bytes) -> list[Sheet]:
         raise Refused(Finding("damaged", "error", message, fix)) from error
 
 
-def _sheets(data: bytes, budget: CellBudget) -> Iterator[Sheet]:
+def _contents(data: bytes, budget: CellBudget) -> Contents:
     if data.startswith(_COMPOUND_FILE):
         if "EncryptedPackage".encode("utf-16-le") in data:
             raise Refused(_LOCKED)

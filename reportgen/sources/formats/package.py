@@ -16,12 +16,16 @@ _CHUNK_BYTES = 2**19
 _FIRST_CHUNK_BYTES = 2**17
 
 
+def _part_name(path: str) -> str:
+    """Part names ignore letter case, and some writers use backslashes."""
+    return posixpath.normpath(path.replace("\\", "/")).lstrip("/").lower()
+
+
 class Package:
     def __init__(self, data: bytes) -> None:
         self.data = data
         self._zip = zipfile.ZipFile(io.BytesIO(data))
-        # Part names ignore letter case, and some writers use backslashes.
-        self.parts = {info.filename.replace("\\", "/").lower(): info for info in self._zip.infolist()}
+        self.parts = {_part_name(info.filename): info for info in self._zip.infolist()}
         require_within("bytes when unzipped", sum(info.file_size for info in self.parts.values()), MAX_UNZIPPED_BYTES)
         texts = sum(info.file_size for name, info in self.parts.items() if "sharedstrings" in name)
         require_within("bytes of text", texts, MAX_TEXT_BYTES)
@@ -41,12 +45,14 @@ class Package:
             yield stream.read(_FIRST_CHUNK_BYTES)
             yield from iter(lambda: stream.read(_CHUNK_BYTES), b"")
 
-    def targets(self, part: str) -> dict[str, str]:
-        """The parts that a part refers to, by relationship id."""
+    def targets(self, part: str, kind: str = "") -> dict[str, str]:
+        """The parts that a part refers to, by relationship id. `kind` is the last word of a relationship's type."""
         folder, name = posixpath.split(part)
+        links = posixpath.join(folder, "_rels", f"{name}.rels")
         return {
-            link.get("Id", ""): posixpath.normpath(posixpath.join(folder, link.get("Target", ""))).lstrip("/").lower()
-            for link in self.xml(posixpath.join(folder, "_rels", f"{name}.rels"))
+            link.get("Id", ""): _part_name(posixpath.join(folder, link.get("Target", "").replace("\\", "/")))
+            for link in (self.xml(links) if links in self.parts else ())
+            if not kind or link.get("Type", "").rpartition("/")[2] == kind
         }
 
     def workbook(self, replaced: Mapping[str, Iterable[bytes]] | None = None) -> CalamineWorkbook:

@@ -1,31 +1,32 @@
 """.xls through xlrd, which unlike calamine gives number formats and hidden rows and keeps far cells cheap."""
 
 import io
-from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any
 
 import xlrd
 
-from reportgen.sources.formats.grid import ErrorValue, from_sparse
+from reportgen.sources.formats.grid import Contents, from_sparse
 from reportgen.sources.limits import MAX_SHEETS, CellBudget, require_within
-from reportgen.sources.sheet import Markup, Sheet, is_percent_format
+from reportgen.sources.sheet import ErrorValue, Markup, Sheet, is_percent_format
 
 _DAYS_FROM_1900_TO_1904 = 1462
+_LAST_DAY = 2_958_465
 _FORMATTED_ROWS = 1000
 
 
-def load(data: bytes, budget: CellBudget) -> Iterator[Sheet]:
+def load(data: bytes, budget: CellBudget) -> Contents:
     book = xlrd.open_workbook(
         file_contents=data, formatting_info=True, on_demand=True, ragged_rows=True, logfile=io.StringIO()
     )
     require_within("sheets", book.nsheets, MAX_SHEETS)
     formats = [getattr(book.format_map.get(style.format_key), "format_str", None) for style in book.xf_list]
-    for index in range(book.nsheets):
-        yield _sheet(book.sheet_by_index(index), book.datemode, formats, budget)
+    struck = {index for index, style in enumerate(book.xf_list) if book.font_list[style.font_index].struck_out}
+    sources = map(book.sheet_by_index, range(book.nsheets))
+    return Contents([_sheet(source, book.datemode, formats, struck, budget) for source in sources])
 
 
-def _sheet(source: Any, date_mode: int, formats: list[str | None], budget: CellBudget) -> Sheet:
+def _sheet(source: Any, date_mode: int, formats: list[str | None], struck: set[int], budget: CellBudget) -> Sheet:
     cells = {}
     for row in range(source.nrows):
         typed = enumerate(zip(source.row_types(row), source.row_values(row), strict=True))
@@ -37,11 +38,19 @@ def _sheet(source: Any, date_mode: int, formats: list[str | None], budget: CellB
             cells[row] = values
 
     def format_at(row: int, column: int) -> str:
-        return (formats[source.cell_xf_index(row, column)] or "").replace("General", "")
+        code = formats[source.cell_xf_index(row, column)] or ""
+        return "" if code.lower() == "general" else code
 
     markup = Markup(
         hidden=bool(source.visibility),
         hidden_rows=[row for row, about in source.rowinfo_map.items() if about.hidden],
+        hidden_columns=[column for column, about in source.colinfo_map.items() if about.hidden],
+        struck={
+            (row, column)
+            for row in (cells if struck else ())
+            for column in cells[row]
+            if source.cell_xf_index(row, column) in struck
+        },
         merged=[((top, left), (bottom - 1, right - 1)) for top, bottom, left, right in source.merged_cells],
         formats={
             (row, column): code
@@ -59,6 +68,8 @@ def _special(kind: int, value: Any, date_mode: int) -> object:
         return bool(value)
     if kind == xlrd.XL_CELL_ERROR:
         return ErrorValue(xlrd.error_text_from_code.get(value, "#VALUE!"))
+    if not 0 <= value <= _LAST_DAY:  # Excel shows it as ####
+        return value
     # Excel counts a 29 February 1900 that never was.
     shift = _DAYS_FROM_1900_TO_1904 if date_mode else value < 60
     return timedelta(days=value + shift * (value >= 1))

@@ -6,34 +6,36 @@ from collections.abc import Iterator
 
 from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
-from reportgen.sources.formats.grid import from_calamine, keep_near
+from reportgen.sources.formats.grid import Contents, from_calamine, keep_near
 from reportgen.sources.formats.package import Package
 from reportgen.sources.formats.xlsx import BUILT_IN_FORMATS
-from reportgen.sources.limits import MAX_SHEETS, CellBudget, require_within
-from reportgen.sources.sheet import Markup, Sheet, is_percent_format
+from reportgen.sources.limits import MAX_SHEETS, SHEET_COLUMNS, CellBudget, require_within
+from reportgen.sources.sheet import Address, Markup, is_percent_format
 
 WORKBOOK = "xl/workbook.bin"
 _STYLES = "xl/styles.bin"
-_ROW, _FORMAT, _STYLE, _SHEET, _MERGE, _BEGIN_CELL_STYLES = 0, 44, 47, 156, 176, 617
+_ROW, _FONT, _FORMAT, _STYLE, _COLUMNS, _SHEET, _MERGE, _BEGIN_CELL_STYLES = 0, 43, 44, 47, 60, 156, 176, 617
 _FILLED_CELLS = range(2, 12)
-_ROW_IS_HIDDEN = 0x10
+_ROW_IS_HIDDEN, _COLUMNS_ARE_HIDDEN, _FONT_IS_STRUCK = 0x10, 0x01, 0x08
 _KEPT_FORMATS = 20_000
 
 
-def load(package: Package, budget: CellBudget) -> Iterator[Sheet]:
+def load(package: Package, budget: CellBudget) -> Contents:
     listing, targets = package.read(WORKBOOK), package.targets(WORKBOOK)
     parts = [targets[_text(listing, start + 8)] for kind, start in _records(listing) if kind == _SHEET]
     require_within("sheets", len(parts), MAX_SHEETS)
-    formats = _formats_by_style(package.read(_STYLES)) if _STYLES in package.parts else []
+    formats, struck = _styles(package.read(_STYLES) if _STYLES in package.parts else b"")
     bodies = {part: bytearray().join(package.chunks(part)) for part in parts}
     planned = CellBudget()
-    walks = [_walk(bodies[part], formats, planned) for part in parts]
+    walks = [_walk(bodies[part], formats, struck, planned) for part in parts]
     book = package.workbook({part: [bytes(body)] for part, body in bodies.items()})
+    sheets = []
     for index, (about, (markup, rows, columns)) in enumerate(zip(book.sheets_metadata, walks, strict=True)):
         if about.typ == SheetTypeEnum.WorkSheet:
             markup.hidden = about.visible != SheetVisibleEnum.Visible
             source = book.get_sheet_by_index(index, load_merged_cells=False)
-            yield from_calamine(source, markup, budget, (keep_near(rows), keep_near(columns)))
+            sheets.append(from_calamine(source, markup, budget, (keep_near(rows), keep_near(columns))))
+    return Contents(sheets)
 
 
 def _records(data: bytes | bytearray) -> Iterator[tuple[int, int]]:
@@ -57,24 +59,30 @@ def _text(data: bytes, start: int) -> str:
     return data[start + 4 : start + 4 + 2 * length].decode("utf-16-le")
 
 
-def _formats_by_style(data: bytes) -> list[str | None]:
-    codes, ids = dict(BUILT_IN_FORMATS), list[int]()
+def _styles(data: bytes) -> tuple[list[str | None], set[int]]:
+    """Each style's number format, and the styles that are struck through."""
+    codes, styles, is_struck = dict(BUILT_IN_FORMATS), list[tuple[int, ...]](), dict[int, int]()
     for kind, start in _records(data):
         if kind == _FORMAT:
             codes[struct.unpack_from("<H", data, start)[0]] = _text(data, start + 2)
+        elif kind == _FONT:
+            is_struck[len(is_struck)] = data[start + 2] & _FONT_IS_STRUCK
         elif kind == _BEGIN_CELL_STYLES:
-            ids.clear()
+            styles.clear()
         elif kind == _STYLE:
-            ids.append(struct.unpack_from("<H", data, start + 2)[0])
-    return [codes.get(each) for each in ids]
+            styles.append(struct.unpack_from("<HH", data, start + 2))
+    struck = {index for index, (_, font) in enumerate(styles) if is_struck.get(font)}
+    return [codes.get(number_format) for number_format, _ in styles], struck
 
 
-def _walk(body: bytearray, formats: list[str | None], budget: CellBudget) -> tuple[Markup, set[int], set[int]]:
+def _walk(
+    body: bytearray, formats: list[str | None], struck: set[int], budget: CellBudget
+) -> tuple[Markup, set[int], set[int]]:
     """Notes the markup, then renumbers rows and columns in place to close the long empty stretches."""
     percent: dict[int, list[int]] = defaultdict(list)
     percent_styles = {style for style, code in enumerate(formats) if is_percent_format(code)}
-    merged = []
-    markup, row = Markup(percent_rows=lambda column: percent[column]), 0
+    formatted: dict[Address, str] = {}
+    markup, row = Markup(formats=formatted, percent_rows=lambda column: percent[column]), 0
     rows: set[int] = set()
     columns: set[int] = set()
     for kind, start in _records(body):
@@ -89,12 +97,17 @@ def _walk(body: bytearray, formats: list[str | None], budget: CellBudget) -> tup
             columns.add(column)
             if style in percent_styles:
                 percent[column].append(row)
-            if len(markup.formats) < _KEPT_FORMATS and style < len(formats) and (code := formats[style]):
-                markup.formats[row, column] = code
+            if style in struck:
+                markup.struck.add((row, column))
+            if len(formatted) < _KEPT_FORMATS and style < len(formats) and (code := formats[style]):
+                formatted[row, column] = code
+        elif kind == _COLUMNS:
+            first, last, _, _, flags = struct.unpack_from("<4IH", body, start)
+            if flags & _COLUMNS_ARE_HIDDEN:
+                markup.hidden_columns += range(first, min(last + 1, SHEET_COLUMNS))
         elif kind == _MERGE:
             top, bottom, left, right = struct.unpack_from("<4I", body, start)
-            merged.append(((top, left), (bottom, right)))
-    markup.merged = merged
+            markup.merged.append(((top, left), (bottom, right)))
     new_row, new_column = ({old: new for new, old in enumerate(keep_near(each).tolist())} for each in (rows, columns))
     budget.spend(len(new_row) * len(new_column))
     if any(new and max(new) >= len(new) for new in (new_row, new_column)):

@@ -1,18 +1,21 @@
 """.xlsx and .xlsm: calamine reads the values, after one pass over each sheet's XML for what it does not tell."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
+from xml.etree.ElementTree import Element
 
-from reportgen.sources.formats.grid import from_calamine
+from reportgen.model.place import Place
+from reportgen.sources.formats.grid import Contents, from_calamine
 from reportgen.sources.formats.package import Package
-from reportgen.sources.formats.xlsx_scan import SheetScan, whole_rows
+from reportgen.sources.formats.xlsx_scan import TRUE, SheetScan, Styles, whole_rows
 from reportgen.sources.formats.xlsx_squeeze import Squeezed
 from reportgen.sources.limits import MAX_SHEETS, CellBudget, require_within
-from reportgen.sources.sheet import Sheet
 
 WORKBOOK = "xl/workbook.xml"
 _STYLES = "xl/styles.xml"
+_FALSE = ("0", "false")
 
 # ECMA-376 part 1, 18.8.30. Dates are left out: each locale shows those its own way.
 BUILT_IN_FORMATS = {
@@ -24,12 +27,13 @@ BUILT_IN_FORMATS = {
 }
 
 
-def load(package: Package, budget: CellBudget) -> Iterator[Sheet]:
+def load(package: Package, budget: CellBudget) -> Contents:
     workbook, targets = package.xml(WORKBOOK), package.targets(WORKBOOK)
     listed = workbook.findall("{*}sheets/{*}sheet")
     require_within("sheets", len(listed), MAX_SHEETS)
-    recalculates = any(each.get("fullCalcOnLoad") in ("1", "true") for each in workbook.findall("{*}calcPr"))
-    formats = _formats_by_style(package)
+    calculation = next((each.attrib for each in workbook.findall("{*}calcPr")), {})
+    recalculates = calculation.get("fullCalcOnLoad") in TRUE
+    styles = _styles(package)
 
     scans, squeezed, planned = {}, {}, CellBudget()
     with ThreadPoolExecutor(1) as background:
@@ -39,33 +43,71 @@ def load(package: Package, budget: CellBudget) -> Iterator[Sheet]:
             part = targets[next(value for key, value in element.items() if key.endswith("}id"))]
             if "chartsheet" in part or "macrosheet" in part or "dialogsheet" in part:
                 continue
-            scan = SheetScan(partial(_rows_of, package, part), formats, recalculates)
+            scan = SheetScan(partial(_rows_of, package, part), styles, recalculates)
             if not scan.run(planned):
                 squeezed[part] = Squeezed(scan.chunks, planned)
-                scan = SheetScan(squeezed[part].with_true_addresses, formats, recalculates)
+                scan = SheetScan(squeezed[part].with_true_addresses, styles, recalculates)
                 scan.run(CellBudget(), to_the_end=True)
             planned.spend(squeezed[part].cells if part in squeezed else scan.cells)
             scan.markup.hidden = element.get("state", "visible") != "visible"
+            scan.markup.may_be_stale |= _may_be_stale(calculation)
             scans[element.get("name", ""), part] = scan
     book = (
         package.workbook({part: each.squeezed() for part, each in squeezed.items()}) if squeezed else opening.result()
     )
 
     order = {element.get("name", ""): index for index, element in enumerate(listed)}
+    sheets, tables = [], dict[str, Place]()
     for (name, part), scan in scans.items():
         source = book.get_sheet_by_index(order[name], load_merged_cells=False)
-        yield from_calamine(source, scan.markup, budget, squeezed[part].kept if part in squeezed else None)
+        sheets.append(from_calamine(source, scan.markup, budget, squeezed[part].kept if part in squeezed else None))
+        tables |= _tables(package, name, part)
+    return Contents(sheets, _names(workbook, listed), tables, package.data)
 
 
 def _rows_of(package: Package, part: str) -> Iterator[bytes]:
     return whole_rows(package.chunks(part))
 
 
-def _formats_by_style(package: Package) -> dict[bytes, str]:
+def _may_be_stale(calculation: Mapping[str, str]) -> bool:
+    """ECMA-376 part 1, 18.2.2. A `calcId` of 0 says that no version of Excel has calculated the workbook."""
+    is_manual = calculation.get("calcMode") == "manual"
+    return is_manual or calculation.get("calcCompleted") in _FALSE or calculation.get("calcId") == "0"
+
+
+def _names(workbook: Element, listed: list[Element]) -> dict[str, str]:
+    scopes = {str(index): f"{sheet.get('name')}!" for index, sheet in enumerate(listed)}
+    return {
+        scopes.get(each.get("localSheetId", ""), "") + each.get("name", ""): f"={each.text}"
+        for each in workbook.findall("{*}definedNames/{*}definedName")
+        if each.text and not each.get("name", "").startswith("_xlnm.")
+    }
+
+
+def _tables(package: Package, sheet: str, part: str) -> dict[str, Place]:
+    tables = (package.xml(each) for each in package.targets(part, "table").values() if each in package.parts)
+    return {
+        table.get("displayName", ""): replace(
+            place, sheet=sheet, bottom=place.bottom - int(table.get("totalsRowCount", 0))
+        )
+        for table in tables
+        if (place := Place.parse(table.get("ref", "")))
+    }
+
+
+def _styles(package: Package) -> Styles:
     if _STYLES not in package.parts:
-        return {}
-    styles = package.xml(_STYLES)
-    own = {int(each.get("numFmtId", 0)): each.get("formatCode", "") for each in styles.findall("{*}numFmts/{*}numFmt")}
-    codes = BUILT_IN_FORMATS | own
-    ids = (int(style.get("numFmtId", 0)) for style in styles.findall("{*}cellXfs/{*}xf"))
-    return {b"%d" % index: codes[each] for index, each in enumerate(ids) if codes.get(each, "General") != "General"}
+        return Styles({}, ())
+    root = package.xml(_STYLES)
+    own = {int(each.get("numFmtId", 0)): each.get("formatCode", "") for each in root.findall("{*}numFmts/{*}numFmt")}
+    codes = {str(number): code for number, code in (BUILT_IN_FORMATS | own).items() if code != "General"}
+    struck_fonts = {
+        str(index)
+        for index, font in enumerate(root.findall("{*}fonts/{*}font"))
+        if any(each.get("val") not in _FALSE for each in font.findall("{*}strike"))
+    }
+    styles = {b"%d" % index: style for index, style in enumerate(root.findall("{*}cellXfs/{*}xf"))}
+    return Styles(
+        {number: code for number, style in styles.items() if (code := codes.get(style.get("numFmtId", "")))},
+        [number for number, style in styles.items() if style.get("fontId") in struck_fonts],
+    )

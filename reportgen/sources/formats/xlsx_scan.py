@@ -1,40 +1,36 @@
-"""One pass over a sheet's XML: its true extent, hidden rows, merges, formats, and formulas without a real value.
+"""One pass over a sheet's XML: its true extent, what is hidden, struck or merged, and formulas without a real value.
 
 It searches bytes instead of parsing them, which is ten times faster, and so expects cells spelled as every
 spreadsheet program spells them: `<c r="A1"`. A sheet spelled otherwise is rewritten first.
 """
 
-import html
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from typing import NamedTuple
 
-from reportgen.model.place import column_index
-from reportgen.sources.limits import CellBudget, require_within
-from reportgen.sources.sheet import Address, Markup, is_percent_format
+from reportgen.sources.formats.xlsx_cells import ADDRESS, Formats, Formulas, SheetXml, address, attributes_in, index_of
+from reportgen.sources.limits import SHEET_COLUMNS, CellBudget, require_within
+from reportgen.sources.sheet import Markup
 
-_ADDRESS = rb'<c r="([A-Z]{1,3})(\d+)"'
-_CELL = re.compile(_ADDRESS + rb"([^>]*)")
+TRUE = ("1", "true")
+_CELL = re.compile(ADDRESS + rb"([^>]*)")
 _COLUMN = re.compile(rb'<c(?: r="([A-Z]{1,3})\d|[\s>/])')
-_STYLED = re.compile(_ADDRESS + rb'[^>]*? s="(\d+)"')
-_FORMULA = re.compile(_ADDRESS + rb"[^>]*>\s*<f(?:\s[^>]*)?(?<!/)>([^<]+)")
 _DOUBTFUL_VALUE = re.compile(rb"<(?:/f|f(?:\s[^>]*)?/)>\s*(?:(</c>)|<v\s*/>|<v>\s*</v>|(<v>0(?:\.0)?</v>))")
 _HIDDEN_ROW = re.compile(rb'<row\s(?=[^>]*hidden="(?:1|true)")[^>]*?\br="(\d+)"')
+_COLUMN_SETTINGS = re.compile(rb"<col(\s[^>]*)")
 _MERGE = re.compile(rb'<mergeCell\s[^>]*?ref="([A-Z]+)(\d+):([A-Z]+)(\d+)"')
+_RECALCULATES = re.compile(rb"""<sheetCalcPr\s[^>]*fullCalcOnLoad=["'](?:1|true)""")
 _PREFIXED = re.compile(rb"<\w+:worksheet\b")
-_KEPT_FORMULAS = 2000
 _SMALL_GRID = 1_000_000
 _MAX_ROW_BYTES = 64 * 2**20
 
 
-@cache
-def index_of(letters: bytes) -> int:
-    return column_index(letters.decode())
+class Styles(NamedTuple):
+    """By a style's number, as the XML spells it."""
 
-
-def _address(letters: bytes, row: bytes) -> Address:
-    return int(row) - 1, index_of(letters)
+    formats: Mapping[bytes, str]
+    struck: Collection[bytes]
 
 
 def whole_rows(chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -48,9 +44,14 @@ def whole_rows(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 class SheetScan:
-    def __init__(self, chunks: Callable[[], Iterator[bytes]], formats: Mapping[bytes, str], recalculates: bool) -> None:
-        self.chunks, self._formats, self._recalculates = chunks, formats, recalculates
-        self.markup = Markup(percent_rows=self._percent_rows)
+    def __init__(self, chunks: Callable[[], Iterator[bytes]], styles: Styles, recalculates: bool) -> None:
+        self.chunks, self._recalculates = chunks, recalculates
+        self._xml = SheetXml(chunks)
+        self._formulas, formats = Formulas(self._xml), Formats(self._xml, styles.formats)
+        self._struck = styles.struck and re.compile(ADDRESS + rb'[^>]*? s="(?:%s)"[^>/]*>' % b"|".join(styles.struck))
+        self._zeros_and_blanks: list[tuple[bytes, bytes]] = []
+        self.markup = Markup(formats=formats, formulas=self._formulas, percent_rows=formats.percent_rows)
+        self.markup.find_runs = self._formulas.runs
         self.cells = 0
 
     def run(self, budget: CellBudget, to_the_end: bool = False) -> bool:
@@ -58,13 +59,11 @@ class SheetScan:
         columns: set[bytes] = set()
         unknown_column = _COLUMN
         rows = last_row = 0
-        merged = []
-        for chunk in filter(None, self.chunks()):
+        for chunk in self._xml:
             if not rows:
                 if _PREFIXED.search(chunk, 0, 4096):
                     return False
-                styled = (each for each in _STYLED.findall(chunk) if each[2] in self._formats)
-                self.markup.formats = {_address(*each[:2]): self._formats[each[2]] for each in styled}
+                self._note_hidden_columns(chunk)
             if unknown_column.search(chunk):
                 columns.update(_COLUMN.findall(chunk))
                 if b"" in columns:
@@ -77,34 +76,45 @@ class SheetScan:
             is_sparse = self.cells > max(_SMALL_GRID, 2 * rows * len(columns))
             if not to_the_end and (is_sparse or not budget.allows(self.cells)):
                 return False
-            self._note_formulas(chunk)
-            if b"h" in chunk and b"hidden=" in chunk:
-                self.markup.hidden_rows += [int(row) - 1 for row in _HIDDEN_ROW.findall(chunk)]
+            self._note_rows(chunk)
+            self._xml.note(chunk, last_row - 1)
             if not chunk.endswith(b"</row>"):
-                merged += [(_address(*each[:2]), _address(*each[2:])) for each in _MERGE.findall(chunk)]
-        self.markup.merged = merged
+                self._note_ending(chunk)
+        if self._recalculates:
+            # Writers that do not calculate save 0 or "", and ask the next program to recalculate.
+            self.markup.unsaved += [address(*each) for each in self._zeros_and_blanks]
+            self.markup.may_be_stale = True
         return True
 
-    def _note_formulas(self, chunk: bytes) -> None:
-        # One byte is found many times faster than two, and most sheets have no "f" at all.
-        if b"f" not in chunk or b"<f" not in chunk:
-            return
-        if len(self.markup.formulas) < _KEPT_FORMULAS:
-            for letters, row, text in _FORMULA.findall(chunk):
-                self.markup.formulas[_address(letters, row)] = "=" + html.unescape(text.decode())
+    def _note_hidden_columns(self, chunk: bytes) -> None:
+        for about in map(attributes_in, _COLUMN_SETTINGS.findall(chunk)):
+            if about.get("hidden") in TRUE or about.get("width") == "0":
+                self.markup.hidden_columns += range(int(about["min"]) - 1, min(int(about["max"]), SHEET_COLUMNS))
+
+    def _note_rows(self, chunk: bytes) -> None:
+        # One byte is found many times faster than two, and most sheets have no "f" or "h" at all.
+        if b"f" in chunk and b"<f" in chunk:
+            self._formulas.note(len(self._xml), chunk)
+            self._note_doubtful_values(chunk)
+        if b"h" in chunk and b"hidden=" in chunk:
+            self.markup.hidden_rows += [int(row) - 1 for row in _HIDDEN_ROW.findall(chunk)]
+        if self._struck:
+            self.markup.struck.update(address(*each) for each in self._struck.findall(chunk))
+
+    def _note_ending(self, chunk: bytes) -> None:
+        self.markup.merged += [(address(*each[:2]), address(*each[2:])) for each in _MERGE.findall(chunk)]
+        self._recalculates = self._recalculates or bool(_RECALCULATES.search(chunk))
+
+    def _note_doubtful_values(self, chunk: bytes) -> None:
         for doubt in _DOUBTFUL_VALUE.finditer(chunk):
             cell = _CELL.match(chunk, chunk.rfind(b"<c ", 0, doubt.start()))
             if not cell or b't="b"' in cell[3]:
                 continue
             missing, zero = doubt.groups()
-            # Writers that do not calculate save 0 or "", and ask the next program to recalculate.
-            if missing or self._recalculates or not (zero or b't="str"' in cell[3]):
-                self.markup.unsaved.append(_address(cell[1], cell[2]))
-
-    def _percent_rows(self, column: int) -> list[int]:
-        styles = {style for style, code in self._formats.items() if is_percent_format(code)}
-        styled = (each for chunk in (self.chunks() if styles else ()) for each in _STYLED.findall(chunk))
-        return [int(row) - 1 for letters, row, style in styled if style in styles and index_of(letters) == column]
+            if missing or not (zero or b't="str"' in cell[3]):
+                self.markup.unsaved.append(address(cell[1], cell[2]))
+            else:
+                self._zeros_and_blanks.append((cell[1], cell[2]))
 
 
 def _other_than(columns: Iterable[bytes]) -> re.Pattern[bytes]:

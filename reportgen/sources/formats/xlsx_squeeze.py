@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.model.place import column_letters
 from reportgen.sources.formats.grid import keep_near
-from reportgen.sources.formats.xlsx_scan import index_of
+from reportgen.sources.formats.xlsx_cells import index_of
 from reportgen.sources.limits import CellBudget
 
 _TAG = re.compile(rb"<(c|row)(\s[^>]*|/|)>")
