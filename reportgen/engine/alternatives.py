@@ -48,10 +48,10 @@ def compare_with_cases(
 
     def saving(other: Alternative) -> Saving:
         noise = _noise(problem, ours, *alternatives[other], is_realised)
-        return Saving(other, amount(other), is_realised, noise, has_enough_outcomes)
+        return _saving(other, amount(other), is_realised, noise, has_enough_outcomes)
 
     return Evidence(
-        alternatives=tuple(alternatives),
+        savings=tuple(map(saving, alternatives)),
         saving=saving(min((each for each in alternatives if each.kind in _SIMPLE), key=amount)),
         saving_on_current=next((saving(each) for each in alternatives if each.kind == "current"), None),
     )
@@ -95,7 +95,7 @@ def _noise(problem: Problem, ours: Decisions, theirs: Ints, share: float, is_rea
 
 def compare_with_counts(
     counts: Four[int], costs: Four[Fraction], population_rate: Fraction | None = None
-) -> tuple[tuple[Alternative, ...], Saving]:
+) -> tuple[tuple[Saving, ...], Saving]:
     """Acting on all and on none, for as many cases as were counted, at the population's base rate if one is given.
 
     >>> saving = compare_with_counts(Four(56, 7, 5, 42), Four(-300, 50, 200, 0))[1]
@@ -111,5 +111,14 @@ def compare_with_counts(
         amount = value.in_use * cases
         alternative = Alternative("same_for_all", action, realised=float(ours + amount), realised_saving=float(amount))
         noise = value.standard_error_in_use * cases
-        savings.append(Saving(alternative, float(amount), True, noise, enough_outcomes(cases, events, events)))
-    return tuple(saving.against for saving in savings), min(savings, key=lambda saving: saving.amount)
+        savings.append(_saving(alternative, float(amount), True, noise, enough_outcomes(cases, events, events)))
+    return tuple(savings), min(savings, key=lambda saving: saving.amount)
+
+
+def _saving(other: Alternative, amount: float, is_realised: bool, noise: float, is_enough: bool) -> Saving:
+    ours = ((other.realised if is_realised else other.forecast) or 0.0) - amount
+    if not is_realised:
+        return Saving(other, amount, "forecast", "untested", noise, 2 * noise, is_enough, ours)
+    if not is_enough or abs(amount) <= 2 * noise:
+        return Saving(other, amount, "realised", "chance" if is_enough else "too_few", noise, 2 * noise, is_enough, ours)
+    return Saving(other, amount, "realised", "saves" if amount > 0 else "loses", noise, 2 * noise, is_enough, ours)

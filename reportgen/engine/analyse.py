@@ -19,7 +19,7 @@ from reportgen.engine.shift import Shift
 from reportgen.engine.sweep import hindsight, threshold_spread
 from reportgen.engine.value import expected_value
 from reportgen.model.analysis import Analysis, Conclusions, Decisions, Part
-from reportgen.model.evidence import Evidence, Leeway
+from reportgen.model.evidence import Evidence, Leeway, Outcomes
 from reportgen.model.past import Past
 from reportgen.model.settings import Settings
 from reportgen.model.study import UNKNOWN, Counts, Scenario, Scores, Study
@@ -94,7 +94,7 @@ def _of_counts(scenario: Scenario, counts: Counts | None, settings: Settings) ->
         analysis,
         confusion=counts.confusion,
         value=expected_value(counts.confusion, costs, settings.population_base_rate),
-        evidence=replace(evidence, alternatives=alternatives, saving=saving),
+        evidence=replace(evidence, savings=alternatives, saving=saving),
     )
 
 
@@ -112,7 +112,7 @@ def _of_cases(problem: Problem, scores: Scores, settings: Settings) -> Analysis:
         decisions,
         confusion(problem, decisions.chosen),
         acts_below=problem.acts_below,
-        unfair=why_unfair(problem, settings.outcomes_from_population),
+        outcomes=Outcomes(decisions.known, decisions.known, why_unfair(problem, settings.outcomes_from_population)),
     )
     if analysis.matrix and analysis.confusion:
         return replace(analysis, value=expected_value(analysis.confusion, analysis.matrix))

@@ -39,8 +39,9 @@ def ration(problem: Problem, free_choice: Ints, tied: Mask, places: int) -> tupl
     left_out = saving[queue[places:]]
     next_place = float(left_out[0]) if len(left_out) else 0.0
     return chosen, Limit(
-        places, len(queue), float(left_out.sum()), next_place, tied_at_edge, rank, (shown, totals[shown])
-    )
+        "capacity" if len(queue) > places else None, places, len(queue), float(saving[queue[:places]].sum()),
+        float(left_out.sum()), 0.0, next_place, tied_at_edge, rank, np.ones_like(chosen), 1 - chosen, (shown, totals[shown]),
+    )  # fmt: skip
 
 
 def _by_exact_saving(problem: Problem, cases: Ints, tied: Mask) -> list[Ints]:

@@ -4,11 +4,14 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
-from reportgen.model.evidence import Bridge, ClaimCheck, Evidence, Flag, Unfair
-from reportgen.model.past import Past
-from reportgen.model.study import Counts, Floats, Four, Ints, Matrix, Scenario, Scores, Study
+import numpy as np
 
-RuleKind = Literal["at_or_above", "at_or_below", "always", "never", "per_case", "bands", "capacity"]
+from reportgen.model.breakdown import Breakdown, Sensitivity, StrategyRow, Swap
+from reportgen.model.evidence import Advice, Bridge, ClaimCheck, Evidence, Flag, Outcomes, Saving, Unfair
+from reportgen.model.past import Past
+from reportgen.model.study import Amount, Cost, Count, Counts, Floats, Four, Ints, Matrix, Scenario, Scores, Study
+
+RuleKind = Literal["at_or_above", "at_or_below", "always", "never", "per_case", "bands", "capacity", "budget"]
 
 
 @dataclass(frozen=True)
@@ -60,29 +63,49 @@ class Rule:
 
 
 @dataclass(frozen=True)
-class Limit:
-    """A capacity and what it does."""
+class Budget:
+    """A limit in money and what it buys. What is laid out is `Decisions.spend`."""
 
-    places: int
+    amount: float
+    wanted: float  # what every case worth acting on would take
+    next_unit_worth: float  # what one more unit of money would save
+    least_return: float  # the least expected saving for each unit spent, of the cases that get the action
+    shortfall: float  # the best set of cases saves at most this much more
+    curve: tuple[Floats, Floats]  # budgets from 0 to `wanted`, and the expected saving with each
+
+
+@dataclass(frozen=True)
+class Limit:
+    """A capacity or a budget, or both, on the scenario's limited action. Savings are over each case's fallback."""
+
+    binding: Literal["capacity", "budget"] | None
+    places: int | None  # None with a budget alone
     worth_acting: int
+    saving: float  # expected, of the cases that get the action: the return on what is spent
     cost_of_limit: float
+    least_saving: float  # of the cases that get the action
     next_place_worth: float
     tied_at_edge: int
-    rank: Ints  # from 1, by falling saving; 0 where acting is not worth it
+    rank: Ints  # each row's first place on the work list, from 1; 0 where the action is not worth it
+    fallback: Ints  # each row's cheapest other action
+    taken: Ints  # how many of each row's cases get the action. A row is split where this is not all or none
     curve: tuple[Ints, Floats]  # places, and the total expected cost with so many
+    budget: Budget | None = None
 
     @property
     def binds(self) -> bool:
-        return self.worth_acting > self.places
+        return self.binding is not None
 
 
 @dataclass(frozen=True, eq=False)
 class Decisions:
-    rows: Ints  # which of the study's cases these are
-    p: Floats  # after any base-rate shift
-    expected: Floats  # actions × cases
-    chosen: Ints
-    cost: Floats
+    """Columns have a value for each row, and so has `len`. Money in them is for one case. Totals count cases."""
+
+    rows: Ints  # which of the study's rows these are
+    p: Floats  # after any fit and base-rate shift
+    expected: Floats  # actions × rows
+    chosen: Ints  # a row that a limit splits has the limited action: see `Limit.taken`
+    cost: Floats  # the mean over a row's cases, like `real_cost`
     real_cost: Floats  # NaN where the outcome is not known
     per_action: tuple[int, ...]
     total_per_action: tuple[float, ...]
@@ -90,11 +113,41 @@ class Decisions:
     sd: float
     ties: int
     known: int
-    realised: float | None
+    realised: float | None  # on the known outcomes, fair or not: show `Analysis.fair_realised`
     limit: Limit | None
+    counts: Ints | None = None  # where rows stand for several cases
+    spend: float | None = None
+    thresholds: Floats | None = None  # of two actions: each row's own, NaN where it has none
+    sides: Ints | None = None  # 1 where a row is acted on from its threshold up, −1 down, 0 where it has none
 
     def __len__(self) -> int:
         return len(self.chosen)
+
+    @property
+    def cases(self) -> int:
+        return sum(self.per_action)
+
+
+@dataclass(frozen=True)
+class Step:
+    """Known scores that the fit gives one probability, from the least likely of them to the likeliest."""
+
+    first: float
+    last: float
+    cases: int
+    p: float  # before any base-rate shift
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Probabilities that were made from the outcomes: a raw score's, or the event rates of bands.
+
+    The cost on those outcomes flatters, so every saving and verdict decides each case without its own outcome.
+    """
+
+    cross_validated_cost: float  # over the usable outcomes
+    new_per_action: tuple[int, ...] = ()  # the decisions for the cases without an outcome
+    steps: tuple[Step, ...] = ()  # a raw score's, in rising p
 
 
 @dataclass(frozen=True)
@@ -126,6 +179,19 @@ class Part:
     per_action: tuple[int, ...] = ()
     expected: float | None = None
     realised: float | None = None
+    # For a raw score: each band's least likely and likeliest known score, or None where none falls in it.
+    band_scores: tuple[tuple[float, float] | None, ...] = ()
+    score_cut_off: float | None = None  # the known score nearest the threshold that is acted on, unless all or none is
+
+
+@dataclass(frozen=True)
+class Typical:
+    """A real case that stands for others, where costs differ by case. Its `part` has its own costs and rule."""
+
+    row: int  # of the study's cases
+    share_below: float  # its place among the cases: 0.5 is the median
+    cost: int  # the position in Matrix.costs of the amount that the cases were ordered by
+    part: Part
 
 
 @dataclass(frozen=True)
@@ -149,13 +215,42 @@ class Analysis:
     source: Scores | Counts | None
     parts: tuple[Part, ...]
     decisions: Decisions | None = None
-    confusion: Four[int] | None = None
+    confusion: Four[Count] | None = None
     value: Value | None = None
     spread: Spread | None = None
     evidence: Evidence = Evidence()  # noqa: RUF009 (it is frozen)
     flags: tuple[Flag, ...] = ()
     acts_below: bool = False  # for most cases, acting pays at low probabilities; plain cut-offs then run that way too
-    unfair: Unfair | None = None  # why the known outcomes judge neither the model nor the rule
+    outcomes: Outcomes = Outcomes()  # noqa: RUF009
+    fit: Fit | None = None
+    # A quick what-if leaves out the rest, and `spread`.
+    swap: Swap | None = None
+    breakdowns: tuple[Breakdown, ...] = ()
+    strategy: tuple[StrategyRow, ...] = ()  # for bands and raw scores, from acting on none to acting on all
+    typical: tuple[Typical, ...] = ()
+    drivers: tuple[Sensitivity, ...] = ()  # the most at stake first
+
+    @property
+    def unfair(self) -> Unfair | None:
+        return self.outcomes.unfair
+
+    @property
+    def advice(self) -> Advice:
+        saving = self.evidence.saving
+        return "simple_rule" if saving and saving.verdict == "loses" else "follow"
+
+    @property
+    def is_raw_score(self) -> bool:
+        return isinstance(self.source, Scores) and self.source.likelier is not None
+
+    @property
+    def acts_on_low_scores(self) -> bool:
+        """The way that a cut-off runs in the score's own units."""
+        return self.acts_below != (isinstance(self.source, Scores) and self.source.likelier == "lower")
+
+    @property
+    def score_cut_off(self) -> float | None:
+        return self.parts[0].score_cut_off if self.threshold is not None else None
 
     @property
     def model(self) -> str | None:
@@ -174,39 +269,43 @@ class Analysis:
     @property
     def fair_realised(self) -> float | None:
         """The real cost of the decisions, where the known outcomes stand for the cases."""
-        return None if self.unfair or self.decisions is None else self.decisions.realised
+        if self.decisions is None or not self.outcomes.stand_for_all:
+            return None
+        return self.fit.cross_validated_cost if self.fit else self.decisions.realised
 
     @property
     def kind(self) -> RuleKind:
-        if self.decisions is not None and self.decisions.limit and self.decisions.limit.binds:
-            return "capacity"
+        if self.decisions is not None and self.decisions.limit and self.decisions.limit.binding:
+            return self.decisions.limit.binding
         return self.rule.kind if self.rule else "per_case"
 
     @property
     def threshold(self) -> Fraction | None:
-        return self.rule.threshold if self.rule and self.kind != "capacity" else None
+        return self.rule.threshold if self.rule and self.kind == self.rule.kind else None
 
     def as_past(self, period: str, study: Study) -> Past:
         """What a later period compares itself with."""
-        decisions, check, matrices = self.decisions, self.evidence.forecast, self.scenario.matrices
-        capacity, rates = study.settings.capacity, study.settings.base_rates
+        decisions, check, scenario, settings = self.decisions, self.evidence.forecast, self.scenario, study.settings
+        capacity, saving = settings.capacity, self.evidence.baseline
         cases = positive = mean_probability = total = realised = None
         known = 0
         if decisions is not None:
-            cases, known, total, realised = len(decisions), decisions.known, decisions.total, decisions.realised
+            cases, known, total, realised = decisions.cases, decisions.known, decisions.total, decisions.realised
             positive = decisions.per_action[0] if len(decisions.per_action) == 2 else None
-            mean_probability = float(decisions.p.mean())
+            mean_probability = float(np.average(decisions.p, weights=decisions.counts))
         elif self.confusion and self.value:
-            cases = known = sum(self.confusion)
-            positive = self.confusion.tp + self.confusion.fp
+            cases = known = round(sum(self.confusion))
+            positive = round(self.confusion.tp + self.confusion.fp)
             total = realised = float(-self.value.total)
+        bands = self.rule.bands if self.rule and self.rule.kind == "bands" else ()
+        costs = [cost for matrix in scenario.matrices for cost in matrix.costs]
         return Past(
             period=period,
-            scenario=self.scenario.name,
+            scenario=scenario.name,
             model=self.model,
             rule=self.kind,
             threshold=None if self.threshold is None else float(self.threshold),
-            costs=self.scenario.costs_as_text,
+            costs=scenario.costs_as_text,
             cases=cases,
             positive=positive,
             mean_probability=mean_probability,
@@ -216,20 +315,46 @@ class Analysis:
             realised=realised,
             z=check.z if check else None,
             verdict=check.verdict if check else None,
-            segments=() if self.scenario.segment_of is None else tuple(matrix.name for matrix in matrices),
+            segments=() if scenario.segment_of is None else tuple(matrix.name for matrix in scenario.matrices),
             capacity=str(capacity.amount) if capacity else None,
             capacity_is_share=bool(capacity and capacity.is_share),
-            base_rates=tuple(map(str, rates or ())),
+            base_rates=tuple(map(str, settings.base_rates or ())),
             currency=study.terms.currency,
+            fixed_costs=() if scenario.costs_as_text else tuple(map(_fixed_text, costs)),
+            actions=scenario.action_names,
+            per_action=decisions.per_action if decisions else (),
+            band_actions=tuple(band.action for band in bands),
+            band_edges=tuple(float(band.end) for band in bands[:-1]),
+            score_cut_off=self.score_cut_off,
+            budget=None if settings.budget is None else str(settings.budget),
+            spend_on_each=_fixed_text(scenario.spend),
+            limited_action=scenario.limited_action,
+            advice=self.advice,
+            unfair=self.unfair,
+            realised_on_usable=check.realised if check else None,
+            baseline=saving.against.kind if saving else None,
+            baseline_action=saving.against.action if saving else None,
+            saving=saving.amount if saving else None,
+            saving_margin=saving.margin if saving else None,
+            saving_basis=saving.basis if saving else None,
+            saving_verdict=saving.verdict if saving else None,
         )
+
+
+def _fixed_text(cost: Cost | None) -> str | None:
+    return str(cost.value) if isinstance(cost, Amount) else None
 
 
 @dataclass(frozen=True)
 class Difference:
     """One analysis beside the lead one."""
 
-    changed: Ints | None  # the cases decided otherwise, where both decide the same cases
+    changed: Ints | None  # the rows decided otherwise, where both decide the same ones
     extra_cost: float | None  # over the best model under the same costs: realised in all, or per case for counts
+    changed_cases: int | None = None
+    # What the best model under the same costs saves against this one; None for itself. Where the models cannot be
+    # ranked, it is the first model's. The verdict is "saves" only beyond the chance of their paired difference.
+    behind_best: Saving | None = None
 
 
 @dataclass(frozen=True)
@@ -238,7 +363,7 @@ class Conclusions:
 
     analyses: tuple[Analysis, ...]
     lead: Analysis
-    lead_is_best: bool
+    lead_is_best: bool  # it did best on the outcomes, which `Difference.behind_best` may put down to chance
     differences: tuple[Difference, ...]
     claims: tuple[ClaimCheck, ...] = ()
     bridge: Bridge | None = None

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer]
 Mask = NDArray[np.bool_]
+Count = int | Fraction
 T = TypeVar("T")
 
 UNKNOWN = -1
@@ -45,6 +46,10 @@ OUTCOME_NAMES = Four("true positive", "false positive", "false negative", "true 
 def exact(number: float) -> Fraction:
     """The decimal that Excel holds for a number: 15 significant digits."""
     return Fraction(f"{number:.15g}")
+
+
+def as_count(number: Fraction) -> Count:
+    return int(number) if number.denominator == 1 else number
 
 
 def complement(p: Floats) -> Floats:
@@ -224,8 +229,8 @@ class Counts:
     cut_off: float | None = None  # where they are the cheapest row, in hindsight, of a table of counts by cut-off
 
     @property
-    def confusion(self) -> Four[int]:
-        return Four(*(int(amount.value) for amount in self.amounts))
+    def confusion(self) -> Four[Count]:
+        return Four(*(as_count(amount.value) for amount in self.amounts))
 
 
 @dataclass(frozen=True)

@@ -104,7 +104,7 @@ def _evidence(evidence: Evidence, names: Sequence[str]) -> Json:
         return alternative | {"action": None if alternative["action"] is None else names[alternative["action"]]}
 
     def saved(saving: Saving | None) -> Json | None:
-        return asdict(saving) | {"against": named(asdict(saving.against))} if saving else None
+        return asdict(saving) | {"is_realised": saving.is_realised, "against": named(asdict(saving.against))} if saving else None
 
     best = evidence.hindsight
     return {
