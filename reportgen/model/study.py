@@ -167,6 +167,7 @@ class Scores:
     values: Floats
     place: Place | None = None
     likelier: Literal["higher", "lower"] | None = None  # set for raw scores, which stay in their own units
+    from_outcomes: bool = False  # the rows' own rates of events, which those outcomes cannot test
 
 
 @dataclass(frozen=True, eq=False)
