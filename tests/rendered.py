@@ -15,7 +15,7 @@ import pytest
 
 from reportgen.model.job import Job
 from reportgen.pipeline import build
-from reportgen.render.printer import print_pdf
+from reportgen.render import weasy
 
 EXAMPLES = Path(__file__).parents[1] / "input_examples"
 DATE = datetime(2027, 1, 4, tzinfo=UTC)
@@ -24,9 +24,7 @@ needs_libreoffice = pytest.mark.skipif(
     not shutil.which("soffice") and not os.environ.get("CI"), reason="LibreOffice is not installed"
 )
 
-needs_pango = pytest.mark.skipif(
-    not os.environ.get("CI") and print_pdf("", 0)[0] is None, reason="Pango is not installed"
-)
+needs_pango = pytest.mark.skipif(not os.environ.get("CI") and not weasy.loads(), reason="Pango is not installed")
 
 
 def built(data, only=("html", "pdf", "xlsx"), **job):

@@ -19,12 +19,6 @@ _INSTALL_PANGO = {
     sys.platform,
     "sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 (Fedora: sudo dnf install pango)",
 )
-_NO_PANGO = Finding(
-    "no_pango",
-    "error",
-    "The PDF memo was not written, because the Pango library is not installed. The other files are complete.",
-    f"Install it and run again: {_INSTALL_PANGO}",
-)
 
 
 def render(report: Report) -> Outcome:
@@ -33,32 +27,36 @@ def render(report: Report) -> Outcome:
     words = Wording(study)
     findings = by_severity([*study.findings, *(remarks(conclusions, words) if conclusions else ())])
     files: dict[str, bytes] = {}
+    wanted = job.outputs if conclusions else {"html"}
     printing = None
-    if conclusions and "pdf" in job.outputs:
-        printing = start_printing(
-            page(report, findings, words, memo_depth(conclusions, findings)), int(job.date.timestamp()), job.spare_core
-        )
-    if conclusions and "xlsx" in job.outputs:
+    if conclusions and wanted & {"pdf", "docx"}:
+        memo = page(report, findings, words, memo_depth(conclusions, findings))
+        if "pdf" in wanted:
+            printing = start_printing(memo, job.date, study.settings.printer, job.spare_core)
+        if "docx" in wanted:
+            from reportgen.render.word.document import word_file
+
+            files["docx"] = word_file(memo, job.date)
+    if conclusions and "xlsx" in wanted:
         from reportgen.render.workbook.results import results_workbook
 
         files["xlsx"] = results_workbook(report, conclusions, findings, words)
 
     def write_text_files() -> None:
         files["json"] = results_json(report, findings, words)
-        if "html" in job.outputs or not conclusions:
+        if "html" in wanted:
             files["html"] = page(report, findings, words, WEB).encode(errors="replace")
 
     write_text_files()
     status: Status = "ok" if conclusions else "refused"
-    if printing:
-        pdf, undrawable = printing()
-        if undrawable:
-            findings = by_severity([*findings, _missing_glyphs(undrawable)])
+    printed = printing() if printing else None
+    if printed:
+        files["pdf"] = printed.pdf
+        if printed.undrawable:
+            findings = by_severity([*findings, _missing_glyphs(printed.undrawable)])
             write_text_files()
-        if pdf is None:
-            status, findings = "failed", [_NO_PANGO, *findings]
-        else:
-            files["pdf"] = pdf
+    elif printing:
+        status, findings = "failed", [_no_printer(study.settings.printer), *findings]
     return Outcome(
         status,
         words.headline(conclusions.lead) if conclusions else _refusal(findings),
@@ -72,6 +70,17 @@ def render(report: Report) -> Outcome:
 def _refusal(findings: Sequence[Finding]) -> str:
     errors = sum(finding.severity == "error" for finding in findings)
     return f"{errors} problem{'s' * (errors > 1)} to fix."
+
+
+def _no_printer(chosen: str | None) -> Finding:
+    cause = "the Pango library, which WeasyPrint needs, is not installed"
+    fix = f"Install it and run again: {_INSTALL_PANGO}"
+    if chosen == "PlutoPrint":
+        cause, fix = "PlutoPrint is not installed", "Remove the Printer setting, and run again."
+    elif chosen:
+        fix = f"Remove the Printer setting, or install Pango: {_INSTALL_PANGO}"
+    message = f"The PDF memo was not written, because {cause}. The other files are complete."
+    return Finding("no_printer", "error", message, fix)
 
 
 def _missing_glyphs(characters: str) -> Finding:

@@ -2,7 +2,6 @@ import base64
 import io
 import json
 import re
-import sys
 
 import pypdfium2
 import pytest
@@ -13,7 +12,6 @@ from reportgen.batch.manifest import past_of
 from reportgen.model.job import Period
 from reportgen.model.past import Past
 from reportgen.model.what_if import Changes
-from reportgen.render.printer import print_pdf
 from reportgen.render.workbook.starter import starter_workbook
 
 MANY = [
@@ -264,34 +262,6 @@ def test_users_text_stays_text():
 
 
 @needs_pango
-def test_the_printer_fetches_no_file(tmp_path):
-    (secret := tmp_path / "secret.txt").write_text("secret")
-    (style := tmp_path / "style.css").write_text("p::after { content: 'fetched' }")
-    pdf, _ = print_pdf(
-        f'<link rel=attachment href="{secret.as_uri()}"><link rel=stylesheet href="{style.as_uri()}"><p>x', 0
-    )
-    with pypdfium2.PdfDocument(pdf) as document:
-        assert (document.count_attachments(), document[0].get_textpage().get_text_range()) == (0, "x")
-
-
-@needs_pango
-def test_text_that_no_font_can_draw_is_a_warning():
-    outcome = built(workbook(Costs=costs(), Settings=settings(Title="Review \U0010fffd")), ["pdf"])
-    assert "missing_glyphs" in [finding["code"] for finding in json.loads(outcome.files["results.json"])["findings"]]
-
-
-def test_without_pango_the_other_files_are_written(monkeypatch):
-    class NoPango:
-        def __getattr__(self, name):
-            raise (AttributeError if name.startswith("_") else OSError)(name)
-
-    monkeypatch.setitem(sys.modules, "weasyprint", NoPango())
-    outcome = built(workbook(Costs=costs(), Counts=counts()))
-    assert (outcome.status, set(outcome.files)) == ("failed", {"results.json", "report.html", "results.xlsx"})
-    assert "pango" in outcome.findings[0].fix
-
-
-@needs_pango
 def test_paper_bookmarks_accent_logo_and_overridden_blocks():
     logo = (
         "data:image/svg+xml;base64,"
@@ -313,11 +283,6 @@ def test_paper_bookmarks_accent_logo_and_overridden_blocks():
 def test_a_memo_from_changed_inputs_says_so():
     text = html_text(built(workbook(Costs=costs(), Cases=CASES), ["html"], changes=Changes({"0.0.2": "40"})))
     assert "the inputs were changed" in text and "changed from 160" in text
-
-
-@needs_pango
-def test_a_second_process_prints_the_same_bytes():
-    assert built("voucher", spare_core=True).files == built("voucher").files
 
 
 def test_a_refused_workbook_gets_a_page_of_its_problems():

@@ -1,0 +1,43 @@
+"""Printing with WeasyPrint, which needs the Pango library from the system."""
+
+import io
+import logging
+import os
+import re
+from contextlib import redirect_stdout
+from datetime import datetime
+from functools import cache
+
+_MISSING_GLYPH = re.compile(r"U\+([0-9A-F]{4,6})")
+
+
+@cache
+def loads() -> bool:
+    try:
+        # Without Pango, the import prints a banner to standard output and raises OSError.
+        with redirect_stdout(io.StringIO()):
+            from weasyprint import HTML  # noqa: F401
+    except (OSError, ImportError):
+        return False
+    return True
+
+
+def pdf_of(html: str, date: datetime) -> tuple[bytes, str]:
+    """The PDF, and the characters that no font can draw."""
+    from weasyprint import HTML
+    from weasyprint.urls import URLFetcher
+
+    log = io.StringIO()
+    logger, handler = logging.getLogger("weasyprint"), logging.StreamHandler(log)
+    logger.addHandler(handler)
+    # fontTools stamps the fonts that it subsets with this time, or else with the clock's.
+    set_by_user = os.environ.get("SOURCE_DATE_EPOCH")
+    os.environ["SOURCE_DATE_EPOCH"] = str(int(date.timestamp()))
+    try:
+        pdf = HTML(string=html, url_fetcher=URLFetcher(allowed_protocols=("data",))).write_pdf()
+    finally:
+        logger.removeHandler(handler)
+        del os.environ["SOURCE_DATE_EPOCH"]
+        os.environ.update({} if set_by_user is None else {"SOURCE_DATE_EPOCH": set_by_user})
+    codes = (code for line in log.getvalue().splitlines() if ".notdef" in line for code in _MISSING_GLYPH.findall(line))
+    return pdf, "".join(dict.fromkeys(chr(int(code, 16)) for code in codes))

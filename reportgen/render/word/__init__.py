@@ -1,0 +1,1 @@
+"""report.docx: the memo's own HTML as a Word file."""
