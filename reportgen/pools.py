@@ -2,9 +2,11 @@
 
 import multiprocessing
 import os
+import signal
 import sys
 import threading
 from collections.abc import Callable
+from multiprocessing.util import is_exiting
 
 from pebble import CONSTS, ProcessPool
 
@@ -31,6 +33,10 @@ def _may_fork() -> bool:
 
 def _start(prepare: Callable[[], None]) -> None:
     threading.Thread(target=_end_with_parent, name=_WATCHER, daemon=True).start()
+    # Pebble closes a worker's pipe and then signals it. The signal must not cut short the tidying that the first began.
+    end = signal.getsignal(signal.SIGTERM)
+    assert callable(end)
+    signal.signal(signal.SIGTERM, lambda number, frame: is_exiting() or end(number, frame))
     prepare()
 
 

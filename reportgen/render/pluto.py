@@ -5,12 +5,12 @@ from __future__ import annotations
 import base64
 import io
 import re
-import sys
 import zlib
 from contextlib import suppress
 from datetime import datetime
 from functools import cache
 from html import unescape
+from importlib.resources import files
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ _STREAM = re.compile(rb"\nstream\r?\n(.*?)endstream", re.DOTALL)
 # Cairo draws a character that no font has as a box, which its table of characters gives as U+FFFD.
 _BOX = b"> <fffd>"
 _MOST_MISSING = 12
-_SPARE_FONT_STANDS_FOR = ("DejaVu Sans", "sans-serif")
+_SPARE_FONTS = {"LiberationSans-Regular.ttf": 400, "LiberationSans-Bold.ttf": 700}
 
 
 @cache
@@ -100,11 +100,12 @@ def _is_box(character: str) -> bool:
 
 @cache
 def _spare_font() -> str:
-    """A style sheet that brings a font, on a Linux that has none: every page would be blank there."""
-    if sys.platform != "linux" or b"/Font" in _pdf(_laid_out("a")):
+    """A style sheet that brings a font, on a machine that has none: every page would be blank there."""
+    if b"/Font" in _pdf(_laid_out("a")):
         return ""
-    import fontpkg
-
-    font = base64.b64encode(fontpkg.path("Arimo").read_bytes()).decode()
-    source = f"font-weight: 400 700; src: url(data:font/ttf;base64,{font})"
-    return "".join(f'@font-face {{ font-family: "{name}"; {source} }}' for name in _SPARE_FONT_STANDS_FOR)
+    faces = []
+    for name, weight in _SPARE_FONTS.items():
+        font = base64.b64encode((files("reportgen.templates") / "fonts" / name).read_bytes()).decode()
+        source = f"font-weight: {weight}; src: url(data:font/ttf;base64,{font})"
+        faces += [f'@font-face {{ font-family: "{family}"; {source} }}' for family in ("Liberation Sans", "sans-serif")]
+    return "".join(faces)

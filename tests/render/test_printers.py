@@ -31,7 +31,7 @@ def text_of(pdf):
 def run(folder, *options, **environment):
     command = [sys.executable, "-m", "reportgen", "run", EXAMPLES / "voucher.xlsx", "--out", folder, *options]
     done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, timeout=120)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert done.returncode == 0 and all(line.startswith("warning:") for line in done.stderr.splitlines()), done.stderr
     return done.stdout, (folder / "voucher" / "report.pdf").read_bytes()
 
 

@@ -97,9 +97,7 @@ class Body:
             node("pStyle", val=inherited.style),
             node("keepNext") if inherited.keeps_with_next else None,
             node("pageBreakBefore") if self._starts_page else None,
-            node("numPr", node("ilvl", val=0), node("numId", val=inherited.list_number))
-            if inherited.list_number
-            else None,
+            _numbering(inherited.list_number),
             node("spacing", before=_SPACE_AFTER_TABLE) if needs_space else None,
             node("ind", left=CELL_PADDING) if inherited.is_indented else None,
             node("jc", val=inherited.align) if inherited.align else None,
@@ -179,6 +177,10 @@ def _style_of(source: Element) -> str | None:
 
 def _is_table(block: Element) -> bool:
     return bool(block.tag == qn("w:tbl"))
+
+
+def _numbering(list_number: int | None) -> Element | None:
+    return node("numPr", node("ilvl", val=0), node("numId", val=list_number)) if list_number else None
 
 
 def _table_end() -> Element:

@@ -37,7 +37,7 @@ def word_file(html: str, date: datetime) -> bytes:
 
     document = _empty_document()
     body = Body(Pictures(document.part, look))
-    document.element.body.extend([*body.blocks(page.body, look.text_width), _page_layout(look)])
+    document.element.body.extend([*body.blocks(page[-1], look.text_width), _page_layout(look)])
     _add_part(document, "styles", styles(look))
     _add_part(document, "numbering", [*list_kinds(), *(_list(*each) for each in enumerate(body.lists, 1))])
     _add_part(document, "settings", [node("compat", node("compatSetting", **_WORD_2013))])
