@@ -52,7 +52,7 @@ def app() -> None:
 @app.command()
 @_workbooks
 @_out
-@click.option("--only", metavar="KINDS", default="json,html,pdf,xlsx", help="The kinds of file to write.")
+@click.option("--only", metavar="KINDS", default="json,html,pdf,docx,xlsx", help="The kinds of file to write.")
 @click.option("--period", metavar="YYYY-MM", help="The month reported on, or last-month or this-month.")
 @_config_file
 @_jobs

@@ -5,14 +5,14 @@ The stages are imported late: a run with nothing to do never loads them, and the
 
 from __future__ import annotations
 
-import hashlib
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from reportgen.model.job import Job, Outcome
+from reportgen.model.job import MAIN, Job, Outcome, bytes_of, sha256
 
 if TYPE_CHECKING:
     from reportgen.model.study import Study
+    from reportgen.render.report import Report
 
 
 def build(job: Job) -> Outcome:
@@ -26,21 +26,38 @@ def build(job: Job) -> Outcome:
 def study_of(job: Job) -> Study:
     from reportgen.propose.read import read
 
-    return read(job.data, job.settings)
+    return read(bytes_of(job.data), job.settings)
+
+
+def as_reported(job: Job, study: Study) -> Study:
+    """With the job's changes, and what its earlier periods show."""
+    return _unconcluded(job, study).study
 
 
 def report_on(job: Job, study: Study) -> Outcome:
     from reportgen.engine.analyse import conclude
+    from reportgen.render.outputs import render
+
+    report, series = _unconcluded(job, study), _series(job, study)
+    if not report.study.refused:
+        earlier = sorted((each for each in job.earlier if each.series == series), key=lambda each: each.period)
+        pasts = [past for each in earlier for past in each.analyses]
+        report = replace(report, conclusions=conclude(report.study, job.period or "", pasts))
+    return replace(render(report), series=series)
+
+
+def _series(job: Job, study: Study) -> str:
+    return (study.settings.series or job.series).casefold()
+
+
+def _unconcluded(job: Job, study: Study) -> Report:
     from reportgen.load.changes import apply_changes
     from reportgen.load.staleness import data_digest, staleness
-    from reportgen.render.outputs import render
-    from reportgen.render.report import Report
+    from reportgen.render.report import Input, Report
 
     study = apply_changes(study, job.changes)
-    series = (study.settings.series or job.series).casefold()
-    digests = hashlib.sha256(job.data).hexdigest(), data_digest(study)
-    study = replace(study, findings=(*staleness(job, study, series, *digests), *study.findings))
-    earlier = sorted((each for each in job.earlier if each.series == series), key=lambda each: each.period)
-    pasts = [past for each in earlier for past in each.analyses]
-    conclusions = None if study.refused else conclude(study, job.period or "", pasts)
-    return replace(render(Report(job, study, conclusions, *digests)), series=series)
+    hashes = job.hashes or {role: sha256(file.data) for role, file in job.files.items()}
+    digests = hashes[MAIN], data_digest(study)
+    study = replace(study, findings=(*staleness(job, study, _series(job, study), *digests), *study.findings))
+    inputs = tuple(Input(role, file.name, hashes[role]) for role, file in job.companions.items())
+    return Report(job, study, None, *digests, inputs=inputs)

@@ -41,7 +41,8 @@ def test_a_newcomers_first_commands():
     status, lines, errors, modules = watched("run", ".")
     assert (status, errors, modules & HEAVY) == (0, "", set())
     assert lines[0].startswith(f"ok: first.xlsx: {load(Path('reports/first/manifest.json'))['headline']}")
-    files = {"input/first.xlsx", "manifest.json", "report.html", "report.pdf", "results.json", "results.xlsx"}
+    files = {"input/first.xlsx", "manifest.json", "report.html", "results.json", "results.xlsx"}
+    files |= {"report.pdf", "report.docx"}
     assert set(contents(Path("reports/first"))) == files
 
     status, lines, _, modules = watched("run", ".")
@@ -80,7 +81,7 @@ def test_a_refusal_gives_status_1_and_its_reasons_on_standard_error(monkeypatch)
     ("arguments", "said"),
     [
         ("run missing.xlsx", "missing.xlsx"),
-        ("run a.xlsx --only docx", "json, html, pdf, xlsx"),
+        ("run a.xlsx --only pptx", "json, html, pdf, docx, xlsx"),
         ("run a.xlsx --period January", "2027-01"),
         ("run a.xlsx --jobs 0", "--jobs"),
         ("run a.xlsx --out a.xlsx", "--out"),

@@ -13,7 +13,7 @@ from reportgen.model.settings import CONFIG_ONLY, SettingValue, nearest_key, set
 
 CONFIG_NAME = "reportgen.toml"
 _LOGO_TYPES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".svg": "image/svg+xml"}
-_TEMPLATE_SUFFIXES = (".html", ".css", ".svg")
+_TEMPLATE_SUFFIXES = (".html", ".css", ".svg", ".toml")
 _MAX_LOGO_BYTES = 5 * 2**20
 
 
@@ -89,10 +89,10 @@ def _section(pattern: str, table: dict[str, Any], folder: Path | None) -> Sectio
 
 
 def _key(name: str, value: object) -> str:
-    if isinstance(value, dict):
-        raise ConfigError(f'"{name}" is not a section. Put settings at the top, or under [files."cases*.xlsx"].')
     if key := setting_key(name):
         return key
+    if isinstance(value, dict):
+        raise ConfigError(f'"{name}" is not a section. Put settings at the top, or under [files."cases*.xlsx"].')
     nearest = nearest_key(name)
     raise ConfigError(f'"{name}" is not a setting. ' + (f"Did you mean {nearest}?" if nearest else "Remove it."))
 
@@ -101,7 +101,9 @@ def _value(key: str, value: object) -> SettingValue:
     if isinstance(value, float) and not math.isfinite(value):
         raise ConfigError(f"{key} is {value}. Give an ordinary number.")
     if isinstance(value, list):
-        return [str(each) for each in value]
+        return [_value(key, each) for each in value]
+    if isinstance(value, dict):
+        return {name: _value(key, each) for name, each in value.items()}
     return value if isinstance(value, str | int | float) else str(value)
 
 
@@ -114,7 +116,9 @@ def _templates(folder: Path) -> dict[str, str]:
     sources = {path.relative_to(folder).as_posix(): _text(path) for path in files}
     for name, source in sources.items():
         try:
-            jinja2.Environment().parse(source)
+            tomllib.loads(source) if name.endswith(".toml") else jinja2.Environment().parse(source)
+        except tomllib.TOMLDecodeError as error:
+            raise ConfigError(f"the sentences in {name} are not valid TOML: {error}.") from None
         except jinja2.TemplateSyntaxError as error:
             raise ConfigError(f"the template {name} has a mistake on line {error.lineno}: {error.message}") from None
     return sources

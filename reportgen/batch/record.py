@@ -14,7 +14,7 @@ from reportgen.model.version import VERSION
 from reportgen.pipeline import build
 from reportgen.render.results_file import ResultsFile
 
-_LIBRARIES = ("babel", "jinja2", "numpy", "polars", "python-calamine", "weasyprint", "xlsxwriter")
+_LIBRARIES = ("babel", "jinja2", "numpy", "polars", "python-calamine", "python-docx", "weasyprint", "xlsxwriter")
 
 
 @dataclass(frozen=True)

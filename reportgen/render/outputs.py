@@ -64,6 +64,7 @@ def render(report: Report) -> Outcome:
         {name: files[kind] for kind, name in OUTPUT_FILES.items() if kind in files},
         settings={each.name: each.text for each in study.settings.given},
         plan=study.plan,
+        printer=printed.printer if printed else None,
     )
 
 

@@ -8,12 +8,22 @@ from reportgen.model.study import Study
 
 
 @dataclass(frozen=True)
+class Input:
+    """A companion of the main file."""
+
+    role: str  # costs_file or outcomes_file
+    name: str
+    sha256: str
+
+
+@dataclass(frozen=True)
 class Report:
     job: Job
     study: Study
     conclusions: Conclusions | None  # None for a refused workbook
     input_sha256: str
     data_sha256: str | None
+    inputs: tuple[Input, ...] = ()
 
     @property
     def title(self) -> str:
