@@ -58,7 +58,8 @@ class Place:
         if self.file != self.sheet:
             return f"[{self.file}]{self.address}" if self.file else self.address
         top, bottom, left, right = self.top + 1, self.bottom + 1, column_letters(self.left), column_letters(self.right)
-        lines = f"line {top}" if top == bottom else f"lines {top} to {bottom}"
+        line = "row" if self.file.lower().endswith(".parquet") else "line"
+        lines = f"{line} {top}" if top == bottom else f"{line}s {top} to {bottom}"
         return f"{self.file} {lines}, " + (f"column {left}" if left == right else f"columns {left} to {right}")
 
     def __or__(self, other: "Place") -> "Place":

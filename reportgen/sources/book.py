@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
+from reportgen.model.finding import Finding
 from reportgen.model.job import InputFile
 from reportgen.model.place import Place
 from reportgen.sources.formats.load import load_contents
@@ -18,7 +18,7 @@ class Book:
     tables: Mapping[str, Place] = field(
         default_factory=dict
     )  # Excel's tables by name, with their headings and without their totals
-    xlsx: bytes | None = None  # the file, where it is an .xlsx or .xlsm
+    findings: tuple[Finding, ...] = ()  # warnings about the file itself
 
     @property
     def may_be_stale(self) -> bool:
@@ -32,8 +32,8 @@ class Book:
 
 def open_book(file: InputFile, is_companion: bool = False) -> Book:
     """Raises Refused. The places of a companion, which holds another file's costs or outcomes, name their file."""
-    contents = load_contents(file.data.read_bytes() if isinstance(file.data, Path) else file.data)
+    contents = load_contents(file)
     named = file.name if is_companion else ""
     sheets = tuple(replace(sheet, file=sheet.file or named) for sheet in contents.sheets if sheet.kinds.size)
     tables = {name: replace(place, file=named) for name, place in contents.tables.items()}
-    return Book(file.name, sheets, contents.names, tables, contents.xlsx)
+    return Book(file.name, sheets, contents.names, tables, contents.findings)

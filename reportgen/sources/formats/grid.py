@@ -1,6 +1,6 @@
 """Rows of Python values -> a Sheet, a block at a time so that few Python objects live at once."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from itertools import chain, islice, repeat
@@ -12,8 +12,10 @@ import polars as pl
 from python_calamine import CalamineSheet, CellError
 
 from reportgen.model.column import DAY_ZERO, Kind
+from reportgen.model.finding import Finding
 from reportgen.model.place import Place
 from reportgen.model.study import Ints
+from reportgen.sources.formats.columns import joined
 from reportgen.sources.limits import CellBudget
 from reportgen.sources.sheet import Markup, Sheet, split_value
 
@@ -29,7 +31,7 @@ class Contents:
     sheets: list[Sheet]
     names: Mapping[str, str] = field(default_factory=dict)
     tables: Mapping[str, Place] = field(default_factory=dict)
-    xlsx: bytes | None = None
+    findings: tuple[Finding, ...] = ()
 
 
 def keep_near(used: Collection[int]) -> Ints:
@@ -86,15 +88,7 @@ def _assemble(
         unsaved = np.array(markup.unsaved)
         kinds[np.searchsorted(rows, unsaved[:, 0]), np.searchsorted(columns, unsaved[:, 1])] = Kind.UNSAVED
     no_text = pl.Series(dtype=pl.String).clear(len(rows))
-    return Sheet(name, rows, columns, kinds, numbers, [_join(each, no_text) for each in pieces], markup)
-
-
-def _join(pieces: Iterable[tuple[int, pl.Series]], no_text: pl.Series) -> pl.Series:
-    parts, end = [], 0
-    for top, texts in pieces:
-        parts += [no_text[end:top], texts]
-        end = top + len(texts)
-    return pl.concat([*parts, no_text[end:]], rechunk=False)
+    return Sheet(name, rows, columns, kinds, numbers, [joined(each, no_text) for each in pieces], markup)
 
 
 def _fill(cells: Row, kinds: np.ndarray, numbers: np.ndarray) -> pl.Series | None:

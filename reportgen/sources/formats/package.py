@@ -29,6 +29,8 @@ class Package:
         require_within("bytes when unzipped", sum(info.file_size for info in self.parts.values()), MAX_UNZIPPED_BYTES)
         texts = sum(info.file_size for name, info in self.parts.items() if "sharedstrings" in name)
         require_within("bytes of text", texts, MAX_TEXT_BYTES)
+        usual = (part for part in ("xl/workbook.xml", "xl/workbook.bin") if part in self.parts)
+        self.main_part = self.target("", "officeDocument") or next(usual, "")
 
     def read(self, part: str) -> bytes:
         require_within(f"bytes in {part}", self.parts[part].file_size, _MAX_SMALL_PART_BYTES)
@@ -54,6 +56,9 @@ class Package:
             for link in (self.xml(links) if links in self.parts else ())
             if not kind or link.get("Type", "").rpartition("/")[2] == kind
         }
+
+    def target(self, part: str, kind: str) -> str | None:
+        return next((each for each in self.targets(part, kind).values() if each in self.parts), None)
 
     def workbook(self, replaced: Mapping[str, Iterable[bytes]] | None = None) -> CalamineWorkbook:
         """The workbook for calamine, with any replaced parts in place of the file's own."""

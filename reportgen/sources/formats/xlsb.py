@@ -12,7 +12,6 @@ from reportgen.sources.formats.xlsx import BUILT_IN_FORMATS
 from reportgen.sources.limits import MAX_SHEETS, SHEET_COLUMNS, CellBudget, require_within
 from reportgen.sources.sheet import Address, Markup, is_percent_format
 
-WORKBOOK = "xl/workbook.bin"
 _STYLES = "xl/styles.bin"
 _ROW, _FONT, _FORMAT, _STYLE, _COLUMNS, _SHEET, _MERGE, _BEGIN_CELL_STYLES = 0, 43, 44, 47, 60, 156, 176, 617
 _FILLED_CELLS = range(2, 12)
@@ -21,7 +20,7 @@ _KEPT_FORMATS = 20_000
 
 
 def load(package: Package, budget: CellBudget) -> Contents:
-    listing, targets = package.read(WORKBOOK), package.targets(WORKBOOK)
+    listing, targets = package.read(package.main_part), package.targets(package.main_part)
     parts = [targets[_text(listing, start + 8)] for kind, start in _records(listing) if kind == _SHEET]
     require_within("sheets", len(parts), MAX_SHEETS)
     formats, struck = _styles(package.read(_STYLES) if _STYLES in package.parts else b"")

@@ -13,8 +13,6 @@ from reportgen.sources.formats.xlsx_scan import TRUE, SheetScan, Styles, whole_r
 from reportgen.sources.formats.xlsx_squeeze import Squeezed
 from reportgen.sources.limits import MAX_SHEETS, CellBudget, require_within
 
-WORKBOOK = "xl/workbook.xml"
-_STYLES = "xl/styles.xml"
 _FALSE = ("0", "false")
 
 # ECMA-376 part 1, 18.8.30. Dates are left out: each locale shows those its own way.
@@ -28,7 +26,8 @@ BUILT_IN_FORMATS = {
 
 
 def load(package: Package, budget: CellBudget) -> Contents:
-    workbook, targets = package.xml(WORKBOOK), package.targets(WORKBOOK)
+    workbook, targets = package.xml(package.main_part), package.targets(package.main_part, "worksheet")
+    other_kinds = package.targets(package.main_part).keys() - targets.keys()
     listed = workbook.findall("{*}sheets/{*}sheet")
     require_within("sheets", len(listed), MAX_SHEETS)
     calculation = next((each.attrib for each in workbook.findall("{*}calcPr")), {})
@@ -40,9 +39,10 @@ def load(package: Package, budget: CellBudget) -> Contents:
         # Opening reads the shared strings, which takes about as long as the pass and releases the GIL.
         opening = background.submit(package.workbook)
         for element in listed:
-            part = targets[next(value for key, value in element.items() if key.endswith("}id"))]
-            if "chartsheet" in part or "macrosheet" in part or "dialogsheet" in part:
+            link = next((value for key, value in element.items() if key.endswith("}id")), "")
+            if link in other_kinds or not link:  # a chart, or a sheet of macros
                 continue
+            part = targets[link]
             scan = SheetScan(partial(_rows_of, package, part), styles, recalculates)
             if not scan.run(planned):
                 squeezed[part] = Squeezed(scan.chunks, planned)
@@ -62,7 +62,7 @@ def load(package: Package, budget: CellBudget) -> Contents:
         source = book.get_sheet_by_index(order[name], load_merged_cells=False)
         sheets.append(from_calamine(source, scan.markup, budget, squeezed[part].kept if part in squeezed else None))
         tables |= _tables(package, name, part)
-    return Contents(sheets, _names(workbook, listed), tables, package.data)
+    return Contents(sheets, _names(workbook, listed), tables)
 
 
 def _rows_of(package: Package, part: str) -> Iterator[bytes]:
@@ -96,9 +96,9 @@ def _tables(package: Package, sheet: str, part: str) -> dict[str, Place]:
 
 
 def _styles(package: Package) -> Styles:
-    if _STYLES not in package.parts:
+    if not (part := package.target(package.main_part, "styles")):
         return Styles({}, ())
-    root = package.xml(_STYLES)
+    root = package.xml(part)
     own = {int(each.get("numFmtId", 0)): each.get("formatCode", "") for each in root.findall("{*}numFmts/{*}numFmt")}
     codes = {str(number): code for number, code in (BUILT_IN_FORMATS | own).items() if code != "General"}
     struck_fonts = {
