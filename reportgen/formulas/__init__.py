@@ -1,1 +1,1 @@
-"""Excel formulas: those in a workbook, and those that state an amount."""
+"""Excel formulas on a workbook's cells and on the columns of its cases. They reach no file, address or code."""

@@ -1,0 +1,159 @@
+"""Hands one call of a function to the library, with the values of its arguments and of its ranges."""
+
+import re
+from dataclasses import replace
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from reportgen.formulas import library
+from reportgen.formulas.coercion import has_written_amounts, stands_for_a_number
+from reportgen.formulas.library import SeveralValues
+from reportgen.formulas.locating import Filled, locate
+from reportgen.formulas.saved import columns_of, height, width
+from reportgen.formulas.steps import Role
+from reportgen.formulas.syntax import is_cell
+from reportgen.formulas.tree import NEGATE, Array, Call, Name, Node, walk
+from reportgen.formulas.values import BAD_VALUE, ERRORS, MISSING, Blank, Error, Incalculable, Text, Value, Vector, where
+from reportgen.model.column import Kind
+from reportgen.model.place import Place
+
+if TYPE_CHECKING:
+    from reportgen.formulas.evaluation import Evaluation
+
+# For each lookup, the arguments that it gives a value from. The others only choose.
+_LOOKUPS = {
+    **dict.fromkeys(("VLOOKUP", "HLOOKUP"), (1,)),
+    **dict.fromkeys(("MATCH", "XMATCH", "COUNTIF", "COUNTIFS"), ()),
+    **dict.fromkeys(("INDEX", "SUMIFS", "AVERAGEIFS", "MAXIFS", "MINIFS"), (0,)),
+    **dict.fromkeys(("LOOKUP", "SUMIF", "AVERAGEIF"), (-1,)),
+    "XLOOKUP": (2, 3),
+}
+# These expect blanks or text, and do not take them for 0.
+_TAKES_ANYTHING = re.compile(
+    r"IS[A-Z]+|COUNT.*|AVERAGE|MEDIAN|PRODUCT|SUM|MIN|MAX|AND|OR|IF.*|N|T|TYPE|LET|[&<>=]+|CONCAT.*|TEXT.+|LEN|LEFT|RIGHT"
+    r"|MID|TRIM|CLEAN|UPPER|LOWER|PROPER|EXACT|FIND|SEARCH|SUBSTITUTE|REPLACE|NUMBERVALUE|VALUE"
+)
+_MAX_RANGE_CELLS = 5_000_000
+
+
+class LibraryCall:
+    def __init__(self, evaluation: "Evaluation") -> None:
+        self._evaluation = evaluation
+        self._arguments: list[Value] = []
+        self._tables: list[tuple[Place, list[Vector]]] = []
+        self._own_names: set[str] = set()  # those that LET and LAMBDA give
+        self._cells_searched = 0
+
+    def value(self, call: Call) -> Value:
+        formula = self._call(call)
+        self._evaluation.workings.allow_search(self._cells_searched, self._arguments)
+        result = self._evaluation.workings.library.call(formula, self._arguments, self._tables)
+        for each in self._arguments:
+            if isinstance(each, Vector) and each.has(Kind.ERROR):
+                is_missing = each.rows_with(Kind.ERROR) & (each.numbers == ERRORS.index(MISSING))
+                result = where(is_missing, Error(MISSING), result)
+        # An error is reported where it first arose.
+        return next((each for each in self._arguments if isinstance(each, Error) and each == result), result)
+
+    def _call(self, call: Call) -> str:
+        name, count = call.name, len(call.arguments)
+        is_function = name[0].isalpha() and name != NEGATE
+        if is_function and name.casefold() not in self._own_names:
+            library.require_known(name)
+        if name in ("LET", "LAMBDA"):
+            given = call.arguments[:-1:2] if name == "LET" else call.arguments[:-1]
+            self._own_names |= {each.name.casefold() for each in given if isinstance(each, Name)}
+        parts = []
+        for index, argument in enumerate(call.arguments):
+            gives_value = name not in _LOOKUPS or index in _LOOKUPS[name] or index - count in _LOOKUPS[name]
+            with self._evaluation.reading(Role.AMOUNT if gives_value else Role.KEY):
+                parts.append(self._part(argument, name))
+        if is_function:
+            return f"{name}({','.join(parts)})"
+        return {NEGATE: f"(-{parts[0]})", "%": f"({parts[0]}%)"}.get(name, f"({name.join(parts)})")
+
+    def _part(self, node: Node, function: str) -> str:
+        if isinstance(node, Fraction | bool | Text | Error | Blank):
+            return literal(node).replace("{", "{{").replace("}", "}}")
+        if isinstance(node, Array):
+            return "{{" + ";".join(",".join(self._constant(each) for each in row) for row in node.rows) + "}}"
+        if any(isinstance(each, Name) and each.name.casefold() in self._own_names for each in walk(node)):
+            return node.name if isinstance(node, Name) else self._whole(node, function)
+        cells = locate(self._evaluation, node)
+        if isinstance(cells, Place) and not is_cell(cells):
+            return self._table(cells, function)
+        if isinstance(cells, Filled) and width(cells.place) > 1:
+            first = len(self._arguments)
+            self._arguments += self._evaluation.columns(cells.place)
+            return f"{library.argument(first)}:{library.argument(len(self._arguments) - 1)}"
+        try:
+            self._arguments.append(self._prepared(self._evaluation.value(node), function))
+        except SeveralValues:
+            return self._whole(node, function)
+        return library.argument(len(self._arguments) - 1)
+
+    def _constant(self, node: Node) -> str:
+        value = self._evaluation.value(node)
+        return self._part(Error(BAD_VALUE) if isinstance(value, Vector) else value, "")
+
+    def _whole(self, node: Node, function: str) -> str:
+        with self._evaluation.workings.one_level_down():
+            if isinstance(node, Call):
+                return self._call(node)
+            assert isinstance(node, Name)
+            return self._part(self._evaluation.saved.meaning(node, self._evaluation.home), function)
+
+    def _prepared(self, value: Value, function: str) -> Value:
+        coerce = self._evaluation.coerce
+        if function in _LOOKUPS or _TAKES_ANYTHING.fullmatch(function):
+            return value if function[0] == "I" or not has_written_amounts(value) else coerce.with_typed_numbers(value)
+        if isinstance(value, Vector):
+            return coerce.number(value) if value.heading is not None or value.has(Kind.EMPTY) else value
+        is_cell_without_number = isinstance(value, Blank | Text) and value.place is not None
+        return coerce.number(value) if is_cell_without_number and not _is_word(value) else value
+
+    def _table(self, cells: Place, function: str) -> str:
+        evaluation = self._evaluation
+        used = evaluation.saved.in_use(cells)
+        if height(used) * width(used) > _MAX_RANGE_CELLS:
+            complaint = f"uses {cells.address}, which has more than {_MAX_RANGE_CELLS:,} cells"
+            raise Incalculable("formula_too_large", complaint, "Use a smaller range, or type the value.")
+        if function in ("SUBTOTAL", "AGGREGATE"):
+            _require_plain_rows(evaluation, used, function)
+        if not re.search("LOOKUP|MATCH|INDEX", function):
+            self._cells_searched += height(used) * width(used)
+            evaluation.workings.allow_search(height(used) * width(used), [])
+        with evaluation.reading(Role.TABLE if function in _LOOKUPS else Role.AMOUNT):
+            columns = evaluation.columns(used)
+        if function in ("VLOOKUP", "HLOOKUP"):
+            evaluation.step.keys.append(_edge(used, function))
+        self._tables.append((used, columns))
+        return library.table(len(self._tables) - 1, height(used), width(used))
+
+
+def literal(value: Fraction | bool | Text | Error | Blank) -> str:
+    match value:
+        case Text(text):
+            return '"' + text.replace('"', '""') + '"'
+        case Error(code):
+            return code
+        case Blank():
+            return ""
+    return str(value).upper() if isinstance(value, bool) else f"{float(value):.15G}"
+
+
+def _edge(table: Place, function: str) -> Place:
+    return replace(table, right=table.left) if function == "VLOOKUP" else replace(table, bottom=table.top)
+
+
+def _is_word(value: Value) -> bool:
+    return isinstance(value, Text) and not stands_for_a_number(value.text)
+
+
+def _require_plain_rows(evaluation: "Evaluation", cells: Place, function: str) -> None:
+    """These pass over hidden rows and other subtotals, which values alone do not show."""
+    formulas = (run.formula for column in columns_of(cells) for run in evaluation.saved.runs(column))
+    is_hidden = (cells.top <= row <= cells.bottom for row in evaluation.saved.sheet(cells).markup.hidden_rows)
+    if any(re.search("(?i)SUBTOTAL|AGGREGATE", each) for each in formulas) or any(is_hidden):
+        complaint = f"uses {function} over hidden rows or other subtotals"
+        raise Incalculable("unknown_function", complaint, "Use SUM on the rows that count, or type the value.")

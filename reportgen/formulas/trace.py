@@ -1,0 +1,61 @@
+"""Follows the steps of a calculation back to the typed cells and the gaps at their ends."""
+
+from collections.abc import Iterator, Mapping
+
+from reportgen.formulas.saved import Saved
+from reportgen.formulas.steps import Key, Role, Step
+from reportgen.model.column import Kind
+from reportgen.model.place import Place
+
+MAX_RANGE_DRIVERS = 40  # a longer range holds data, and no assumptions
+EVERY_ROLE = ~Role(0)
+
+
+def steps_below(root: Step, steps: Mapping[Step], roles: Role = EVERY_ROLE) -> dict[Step]:
+    """In the order in which the formulas name them."""
+    found: dict[Step] = {}
+    waiting: list[tuple[Step]] = [(None, root)]
+    while waiting:
+        key, step = waiting.pop()
+        if key not in found:
+            found[key] = step
+            waiting += [(each, steps[each]) for each, role in reversed(step.reads.items()) if role & roles]
+    return found
+
+
+def typed_cells(root: Step, steps: Mapping[Step], saved: Saved, roles: Role) -> list[Place]:
+    """The typed numbers that are read in these roles, but for the cases' own and for what a saved value rests on."""
+    below = steps_below(root, steps, roles)
+    everything = steps_below(root, steps)
+    case_columns = [key for step in everything.values() for key, role in step.reads.items() if role & Role.CASES]
+    case_rows = [key for key in case_columns if isinstance(key, Place)]
+    frozen = [steps_below(step, steps) for step in everything.values() if step.kept_because]
+    barred = [key for keys in frozen for key in keys if isinstance(key, Place)]
+    barred += [edge for step in below.values() for edge in step.keys]
+
+    def is_same_case(reader: read: Place) -> bool:
+        if not isinstance(reader, Place) or (reader.sheet, reader.top, reader.bottom) != (
+            read.sheet,
+            read.top,
+            read.bottom,
+        ):
+            return False
+        return any(each.sheet == read.sheet and each.top <= read.top <= each.bottom for each in case_rows)
+
+    wanted = {
+        key
+        for reader, step in below.items()
+        for key, role in step.reads.items()
+        if isinstance(key, Place) and role & roles & ~Role.CASES and not is_same_case(reader, key)
+    }
+    cells = (cell for key in below if isinstance(key, Place) and key in wanted for cell in _typed_in(key, saved))
+    return [cell for cell in dict.fromkeys(cells) if not any(cell in each for each in barred)]
+
+
+def _typed_in(span: Place, saved: Saved) -> Iterator[Place]:
+    sheet = saved.sheet(span)
+    rows, columns = sheet.window(span)
+    numbers = (sheet.kinds[rows.start : rows.stop, columns.start : columns.stop] == Kind.NUMBER).nonzero()[0]
+    for row in numbers.tolist() if len(numbers) <= MAX_RANGE_DRIVERS else ():
+        if not saved.formula(cell := sheet.place(rows.start + row, columns.start)):
+            yield cell
