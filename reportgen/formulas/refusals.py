@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.formulas.coercion import typed_number
 from reportgen.formulas.saved import Saved, cell_at
-from reportgen.formulas.steps import CaseColumns, Step
+from reportgen.formulas.steps import CaseColumns, Key, Step
 from reportgen.formulas.syntax import is_cell
 from reportgen.formulas.values import (
     BAD_NUMBER,
@@ -99,7 +99,7 @@ def _culprit(cases: CaseColumns, headings: Sequence[str], row: int, code: str) -
     return min(found)[2] if found else None
 
 
-def saved_value_notes(steps: Mapping[Step], saved: Saved) -> list[Finding]:
+def saved_value_notes(steps: Mapping[Key | None, Step], saved: Saved) -> list[Finding]:
     findings = []
     for place, step in steps.items():
         if not isinstance(place, Place) or not step.formula:

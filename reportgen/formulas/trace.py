@@ -11,10 +11,10 @@ MAX_RANGE_DRIVERS = 40  # a longer range holds data, and no assumptions
 EVERY_ROLE = ~Role(0)
 
 
-def steps_below(root: Step, steps: Mapping[Step], roles: Role = EVERY_ROLE) -> dict[Step]:
+def steps_below(root: Step, steps: Mapping[Key, Step], roles: Role = EVERY_ROLE) -> dict[Key | None, Step]:
     """In the order in which the formulas name them."""
-    found: dict[Step] = {}
-    waiting: list[tuple[Step]] = [(None, root)]
+    found: dict[Key | None, Step] = {}
+    waiting: list[tuple[Key | None, Step]] = [(None, root)]
     while waiting:
         key, step = waiting.pop()
         if key not in found:
@@ -23,7 +23,7 @@ def steps_below(root: Step, steps: Mapping[Step], roles: Role = EVERY_ROLE) -> d
     return found
 
 
-def typed_cells(root: Step, steps: Mapping[Step], saved: Saved, roles: Role) -> list[Place]:
+def typed_cells(root: Step, steps: Mapping[Key, Step], saved: Saved, roles: Role) -> list[Place]:
     """The typed numbers that are read in these roles, but for the cases' own and for what a saved value rests on."""
     below = steps_below(root, steps, roles)
     everything = steps_below(root, steps)
@@ -33,7 +33,7 @@ def typed_cells(root: Step, steps: Mapping[Step], saved: Saved, roles: Role) -> 
     barred = [key for keys in frozen for key in keys if isinstance(key, Place)]
     barred += [edge for step in below.values() for edge in step.keys]
 
-    def is_same_case(reader: read: Place) -> bool:
+    def is_same_case(reader: Key | None, read: Place) -> bool:
         if not isinstance(reader, Place) or (reader.sheet, reader.top, reader.bottom) != (
             read.sheet,
             read.top,

@@ -18,7 +18,7 @@ from reportgen.formulas.evaluation import Evaluation
 from reportgen.formulas.library import Library, SeveralValues
 from reportgen.formulas.locating import CellByCell, Filled, locate
 from reportgen.formulas.saved import Saved, cell_at, height
-from reportgen.formulas.steps import Key, CaseColumns, Role, Step
+from reportgen.formulas.steps import CaseColumns, Key, Role, Step
 from reportgen.formulas.syntax import Reference, is_cell
 from reportgen.formulas.tree import Name, TableColumn, parse, walk
 from reportgen.formulas.values import (
@@ -67,7 +67,7 @@ class Workings:
         most_cells: int = MAX_CELLS,
     ) -> None:
         self.saved, self.read_cell = saved, read_cell
-        self.steps: dict[Step] = {}  # each comes after those that it read
+        self.steps: dict[Key, Step] = {}  # each comes after those that it read
         self._most_searched, self._most_cells = most_searched, most_cells
         self._changed: Mapping[Place, float] = {}
         self._begun: dict[Place, None] = {}
@@ -132,7 +132,7 @@ class Workings:
             self._case_rows[cases, span] = np.array([cases.row_place(at).top for at in range(len(cases))]) - span.top
         return self._case_rows[cases, span]
 
-    def remembered(self, key: fill: Callable[[Step], None]) -> Step:
+    def remembered(self, key: Key, fill: Callable[[Step], None]) -> Step:
         if key not in self.steps:
             fill(step := Step())
             self.steps[key] = step
