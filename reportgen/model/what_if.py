@@ -18,6 +18,12 @@ class Changes:
     drivers: Mapping[str, str] = field(default_factory=dict)  # by cell, as in `Inputs!B3`
     name: str = field(default="", compare=False)  # a few words for a folder and a list, as in `FN 10, capacity 5`
 
+    @property
+    def typed(self) -> dict[str, str]:
+        """Every text by its key, where a limit's key is its name."""
+        limits = {"capacity": self.capacity, "budget": self.budget}
+        return {**self.drivers, **self.costs, **{key: text for key, text in limits.items() if text is not None}}
+
     def as_json(self) -> dict[str, object]:
         return asdict(self)
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from reportgen.engine.analyse import conclude
 from reportgen.engine.compare import decided_otherwise
-from reportgen.load.changes import apply_changes, changeable, typing_mark
+from reportgen.load.changes import apply_changes, inputs, typing_mark
 from reportgen.model.analysis import Analysis, Conclusions
 from reportgen.model.study import Amount, Study
 from reportgen.model.what_if import Changes
@@ -18,8 +18,9 @@ _SHOWN_ANALYSES = 12
 
 def try_out(study: Study, as_given: Conclusions, typed: Mapping[str, str]) -> WhatIf:
     costs = [
-        Field(key, name, given := _as_typed(value, study), typed.get(key, given).strip() or given)
-        for key, (name, value) in changeable(study).items()
+        Field(key, each.name, given := _as_typed(each.value, study), typed.get(key, given).strip() or given)
+        for key, each in inputs(study).items()
+        if each.kind == "cost" and isinstance(each.value, Fraction)
     ]
     capacity = _capacity_field(study, typed)
     changes = Changes(
