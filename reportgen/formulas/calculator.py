@@ -1,6 +1,6 @@
 """The worth of a stated formula, and what it rests on."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from threading import RLock
@@ -10,14 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.formulas.evaluation import Evaluation
+from reportgen.formulas.inlining import Inlining, NotInlinable
 from reportgen.formulas.library import SeveralValues
+from reportgen.formulas.locating import CellByCell
 from reportgen.formulas.refusals import error_in_amount, errors_in_rows, incalculable, saved_value_notes
 from reportgen.formulas.saved import Saved
 from reportgen.formulas.steps import CaseColumns, Role, Step
 from reportgen.formulas.syntax import Reference
 from reportgen.formulas.trace import MAX_RANGE_DRIVERS, steps_below, typed_cells
 from reportgen.formulas.tree import Name, Node, TableColumn, parse, walk
-from reportgen.formulas.values import Error, Incalculable, Vector, agree
+from reportgen.formulas.values import Error, Incalculable, Scalar, Vector, agree
 from reportgen.formulas.workings import Workings
 from reportgen.model.column import Kind
 from reportgen.model.finding import Finding, Refused
@@ -38,6 +40,10 @@ class References(NamedTuple):
 class Recalculated(NamedTuple):
     saved: float
     calculated: float
+
+
+def _another_value(value: Scalar) -> float:
+    return float(value) * 0.9 if isinstance(value, Fraction) and value else 0.5
 
 
 class Calculator:
@@ -104,6 +110,17 @@ class Calculator:
             in_tables = [gap for gap in others if gap not in gaps][:MAX_RANGE_DRIVERS]
             return (*gaps, *(gap for gap in in_tables if self._matters(gap, formula, cases, root)))
 
+    def inlined(self, formula: str, drivers: Collection[Place], cases: CaseColumns | None = None) -> str | None:
+        """The same amount, with no references but to these drivers and to the cases. None where that cannot be done."""
+        inlining = Inlining(self._workings, drivers, cases)
+        with self._lock, suppress(NotInlinable, CellByCell, SeveralValues, Incalculable, Refused):
+            text = "=" + self._workings.run(lambda: inlining.text(parse(formula)))
+            # Excel treats a blank or a text otherwise in a cell than in a formula, so the result is put to the test.
+            shifted = {cell: _another_value(self._saved.value(cell)) for cell in drivers}
+            trials = ((self._step(text, cases, each), self._step(formula, cases, each)) for each in ({}, shifted))
+            return text if all(agree(new.value, old.value) for new, old in trials) else None
+        return None
+
     def recalculated(self, place: Place) -> Recalculated | None:
         """None unless the cell's formula gives another number than the one that was saved."""
         with self._refusing("=" + place.address):
@@ -150,8 +167,7 @@ class Calculator:
         return step
 
     def _matters(self, cell: Place, formula: str, cases: CaseColumns | None, root: Step) -> bool:
-        value = self._saved.value(cell)
-        other = float(value) * 1.25 + 1 if isinstance(value, Fraction) else 1.0
+        other = _another_value(self._saved.value(cell))
         with suppress(Incalculable):
             return not agree(self._step(formula, cases, {cell: other}).value, root.value)
         return False

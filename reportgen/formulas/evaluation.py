@@ -19,7 +19,7 @@ from reportgen.formulas.saved import cell_at, columns_of, height, width
 from reportgen.formulas.steps import CaseColumns, Role, Step
 from reportgen.formulas.syntax import Reference, is_cell
 from reportgen.formulas.tree import Array, Call, Name, Node, Outside, TableColumn
-from reportgen.formulas.values import Error, Incalculable, Text, Value, Vector, where
+from reportgen.formulas.values import Error, Incalculable, Text, Value, Vector, scalar, where
 from reportgen.model.column import Kind
 from reportgen.model.place import Place
 
@@ -88,11 +88,17 @@ class Evaluation:
     def columns(self, place: Place) -> list[Vector]:
         return [Vector.of(self.read(column)) for column in columns_of(self.saved.in_use(place))]
 
+    def rows(self, cells: Filled) -> list[Vector]:
+        self.workings.require_not_begun(cells.place)
+        return [
+            replace(Vector.of(self.read(span)), place_of=partial(cell_at, span)) for span in columns_of(cells.place)
+        ]
+
     def _value_of(self, cells: Place | Filled | Error) -> Value:
         if isinstance(cells, Error):
             return cells
         if isinstance(cells, Filled) and width(cells.place) == 1:
-            return replace(Vector.of(self.read(cells.place)), place_of=partial(cell_at, cells.place))
+            return self.rows(cells)[0]
         if isinstance(cells, Place) and is_cell(cells):
             return self.read(cells)
         raise SeveralValues
@@ -155,7 +161,7 @@ class Evaluation:
             if (cells := locate(self, argument)) is None or isinstance(cells, Error):
                 numbers.append(self.number(argument))
             elif isinstance(cells, Filled):
-                for column in self.columns(cells.place):
+                for column in self.rows(cells):
                     is_counted = column.rows_with(Kind.NUMBER) | column.rows_with(Kind.ERROR)
                     numbers.append(where(is_counted, column, nothing))
             else:
@@ -170,9 +176,9 @@ class Evaluation:
         if height(cells) * width(cells) > _MAX_EXACT_CELLS:
             raise SeveralValues
         numbers: list[Number] = []
-        for row in range(height(cells)):
-            for column in range(width(cells)):
-                value = self.read(cell := cell_at(cells, row, column))
+        for span in columns_of(cells):
+            for row, item in enumerate(Vector.of(self.read(span)).items()):
+                value = scalar(item, cell := cell_at(span, row))
                 if isinstance(value, Fraction | Error):
                     numbers.append(value)
                 elif isinstance(value, Text) and stands_for_a_number(value.text):

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from reportgen.formulas import library
@@ -12,8 +11,20 @@ from reportgen.formulas.locating import Filled, locate
 from reportgen.formulas.saved import columns_of, height, width
 from reportgen.formulas.steps import Role
 from reportgen.formulas.syntax import is_cell
-from reportgen.formulas.tree import NEGATE, Array, Call, Name, Node, walk
-from reportgen.formulas.values import BAD_VALUE, ERRORS, MISSING, Blank, Error, Incalculable, Text, Value, Vector, where
+from reportgen.formulas.tree import Array, Call, Name, Node, is_function, literal, walk, written
+from reportgen.formulas.values import (
+    BAD_VALUE,
+    ERRORS,
+    MISSING,
+    Blank,
+    Error,
+    Incalculable,
+    Scalar,
+    Text,
+    Value,
+    Vector,
+    where,
+)
 from reportgen.model.column import Kind
 from reportgen.model.place import Place
 
@@ -57,8 +68,7 @@ class LibraryCall:
 
     def _call(self, call: Call) -> str:
         name, count = call.name, len(call.arguments)
-        is_function = name[0].isalpha() and name != NEGATE
-        if is_function and name.casefold() not in self._own_names:
+        if is_function(name) and name.casefold() not in self._own_names:
             library.require_known(name)
         if name in ("LET", "LAMBDA"):
             given = call.arguments[:-1:2] if name == "LET" else call.arguments[:-1]
@@ -68,12 +78,10 @@ class LibraryCall:
             gives_value = name not in _LOOKUPS or index in _LOOKUPS[name] or index - count in _LOOKUPS[name]
             with self._evaluation.reading(Role.AMOUNT if gives_value else Role.KEY):
                 parts.append(self._part(argument, name))
-        if is_function:
-            return f"{name}({','.join(parts)})"
-        return {NEGATE: f"(-{parts[0]})", "%": f"({parts[0]}%)"}.get(name, f"({name.join(parts)})")
+        return written(name, parts)
 
     def _part(self, node: Node, function: str) -> str:
-        if isinstance(node, Fraction | bool | Text | Error | Blank):
+        if isinstance(node, Scalar):
             return literal(node).replace("{", "{{").replace("}", "}}")
         if isinstance(node, Array):
             return "{{" + ";".join(",".join(self._constant(each) for each in row) for row in node.rows) + "}}"
@@ -84,7 +92,7 @@ class LibraryCall:
             return self._table(cells, function)
         if isinstance(cells, Filled) and width(cells.place) > 1:
             first = len(self._arguments)
-            self._arguments += self._evaluation.columns(cells.place)
+            self._arguments += self._evaluation.rows(cells)
             return f"{library.argument(first)}:{library.argument(len(self._arguments) - 1)}"
         try:
             self._arguments.append(self._prepared(self._evaluation.value(node), function))
@@ -129,17 +137,6 @@ class LibraryCall:
             evaluation.step.keys.append(_edge(used, function))
         self._tables.append((used, columns))
         return library.table(len(self._tables) - 1, height(used), width(used))
-
-
-def literal(value: Fraction | bool | Text | Error | Blank) -> str:
-    match value:
-        case Text(text):
-            return '"' + text.replace('"', '""') + '"'
-        case Error(code):
-            return code
-        case Blank():
-            return ""
-    return str(value).upper() if isinstance(value, bool) else f"{float(value):.15G}"
 
 
 def _edge(table: Place, function: str) -> Place:

@@ -29,7 +29,8 @@ def with_values(book: Book) -> Book:
     workings = Workings(Saved(book), _never_read, _MAX_SEARCHED_CELLS, _MAX_SINGLE_CELLS)
     columns: dict[Sheet, list[Column]] = {sheet: [] for sheet in book.sheets}
     runs = [(sheet, run) for sheet, own in doubtful.items() for run in own]
-    for sheet, run in sorted(runs, key=lambda each: height(each[1])):
+    # The limits are shared, so the few cells that state costs go before a sheet of working.
+    for sheet, run in sorted(runs, key=lambda each: (len(doubtful[each[0]]), height(each[1]))):
         with suppress(Incalculable):
             step = workings.run(partial(workings.step, run), afresh=False)
             if step.is_new:

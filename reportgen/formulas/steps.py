@@ -51,5 +51,9 @@ class Step:
     is_new: bool = False  # the value is not the saved one
     kept_because: Incalculable | None = None  # why the saved value stands
 
+    def clear(self) -> None:
+        """Forgets an attempt that was given up."""
+        self.formula, self.reads, self.gaps, self.keys = None, {}, [], []
+
     def note(self, key: Key, role: Role) -> None:
         self.reads[key] = self.reads.get(key, role) | role

@@ -108,6 +108,17 @@ def with_cells_moved(formula: str, moves: Mapping[Place, Place]) -> str:
     return with_operands(formula, moved)
 
 
+def rewritten(formula: str, cell: Callable[[Place], str], column: Callable[[str], str]) -> str:
+    """An inlined formula, with other text for each of its cells and for each of its columns, by heading."""
+
+    def rewrite(text: str) -> str:
+        if reference := Reference.parse(text):
+            return cell(reference.place)
+        return column(heading_named(text[3:-2])) if text.startswith("[@[") else text
+
+    return with_operands(formula, rewrite)
+
+
 def column_reference(heading: str) -> str:
     """The case's own value in the column with this heading."""
     return "[@[" + re.sub(r"([][#'@])", r"'\1", heading) + "]]"

@@ -1,12 +1,13 @@
 """A formula as a tree. The library parses it, within bounds on its size and depth."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 from reportgen.formulas.syntax import Reference, heading_named, sheet_named, with_operands
-from reportgen.formulas.values import Blank, Incalculable, Scalar, Text, error_named, scalar
+from reportgen.formulas.values import Blank, Error, Incalculable, Scalar, Text, error_named, scalar
 
 MAX_LENGTH = 8192  # Excel's own limit
 MAX_DEPTH = 64
@@ -80,6 +81,28 @@ def walk(node: Node) -> list[Node]:
     """The node and all below it, from left to right."""
     below = node.arguments if isinstance(node, Call) else ()
     return [node, *(each for argument in below for each in walk(argument))]
+
+
+def literal(value: Scalar) -> str:
+    match value:
+        case Text(text):
+            return '"' + text.replace('"', '""') + '"'
+        case Error(code):
+            return code
+        case Blank():
+            return ""
+    return str(value).upper() if isinstance(value, bool) else f"{float(value):.15G}"
+
+
+def is_function(name: str) -> bool:
+    return name[0].isalpha() and name != NEGATE
+
+
+def written(name: str, parts: Sequence[str]) -> str:
+    """A call as text, which can stand anywhere in another formula."""
+    if is_function(name):
+        return f"{name}({','.join(parts)})"
+    return {NEGATE: f"(-{parts[0]})", "%": f"({parts[0]}%)"}.get(name, f"({name.join(parts)})")
 
 
 def _masked(text: str, operands: dict[str, str]) -> str:

@@ -41,6 +41,7 @@ from reportgen.model.study import Ints
 Result = TypeVar("Result")
 MAX_CELLS = 50_000  # that are calculated one by one
 MAX_SEARCHED_CELLS = 200_000_000  # by COUNTIFS and the like, over all their calls
+_MOST_CHECKED_CELLS = 2_000  # past this, a column that shows no sign of staleness is not redone row by row
 _MAX_PARTS = 2_000_000
 _MAX_LEVELS = 110
 _RESTART_LEVEL = 30
@@ -132,6 +133,17 @@ class Workings:
             self._case_rows[cases, span] = np.array([cases.row_place(at).top for at in range(len(cases))]) - span.top
         return self._case_rows[cases, span]
 
+    def require_not_begun(self, rows: Place) -> None:
+        """Rows that rest on earlier rows, as a running balance does, cannot be calculated at once."""
+        for each in self._begun:
+            if (
+                each.sheet == rows.sheet
+                and rows.left <= each.left <= rows.right
+                and each.top <= rows.bottom
+                and rows.top <= each.bottom
+            ):
+                raise CellByCell
+
     def remembered(self, key: Key, fill: Callable[[Step], None]) -> Step:
         if key not in self.steps:
             fill(step := Step())
@@ -144,8 +156,6 @@ class Workings:
             return self.steps[place]
         if place in self._begun:
             begun = list(self._begun)
-            if not is_cell(place):
-                raise CellByCell
             cycle = " → ".join(each.address for each in [*begun[begun.index(place) :][:8], place])
             raise _Circular(
                 "circular_formula", f"rests on itself: {cycle}", "Type a value in one of these cells.", place
@@ -173,22 +183,29 @@ class Workings:
         if parts == [span] and height(span) >= _SHORTEST_RUN and not changed:
             with suppress(CellByCell):
                 return self._calculate(span, runs[0].formula, step)
-            step.reads.clear()
-            step.gaps.clear()
-            step.formula = None
-        parts = [cell for part in parts for cell in self._split(part, part == span)]
-        step.value = self._overlaid(span, sorted({*parts, *changed}), step)
+            step.clear()
+        whole = [part for part in parts if height(part) >= _SHORTEST_RUN and part != span]
+        split = [part for part in parts if height(part) < _SHORTEST_RUN or part == span]
+        if sum(map(height, split)) > _MOST_CHECKED_CELLS and not changed and self._is_trusted(span):
+            self._read_references(cell_at(split[0]), runs[parts.index(split[0])].formula, step)
+            if not self._rests_on_new_values(step):
+                step.formula = runs[0].formula
+                because = Incalculable("formula_too_large", "would have to be calculated row by row", "", split[0])
+                return self._keep(self.saved.values(span), because, step)
+            step.clear()
+        self._require_room(sum(map(height, split)), span)
+        cells = (cell_at(part, row) for part in split for row in range(height(part)))
+        step.value = self._overlaid(span, [*whole, *sorted({*cells, *changed})], step)
 
-    def _split(self, run: Place, has_failed: bool) -> list[Place]:
-        if height(run) >= _SHORTEST_RUN and not has_failed:
-            return [run]
-        return [cell_at(run, row) for row in range(height(run))]
+    def _require_room(self, cells: int, place: Place) -> None:
+        if self._cells + cells > self._most_cells:
+            complaint = f"is one of more than {self._most_cells:,} that would have to be calculated one by one"
+            fix = "Let Excel recalculate the workbook (Ctrl+Alt+F9) and save it, or paste the results as values."
+            raise Incalculable("formula_too_large", complaint, fix, place)
 
     def _overlaid(self, span: Place, parts: Sequence[Place], step: Step) -> Vector:
         """The saved values, with those of the parts in their place."""
         saved = self.saved.values(span)
-        if len(parts) > self._most_cells and self.saved.is_believable(span) and not self.saved.book.may_be_stale:
-            return saved
         index, size = np.arange(height(span)), height(span)
         cells: list[tuple[Place, Value]] = []
         runs: list[tuple[Place, Value]] = []
@@ -199,10 +216,11 @@ class Workings:
             (cells if is_cell(part) else runs).append((part, below.value))
         if not parts:
             return saved
-        for part, _ in (*cells, *runs):
+        for part, _ in runs:
             index[part.top - span.top : part.bottom - span.top + 1] = np.arange(size, size := size + height(part))
+        index[[cell.top - span.top for cell, _ in cells]] = size + np.arange(len(cells))
         single = Vector.of_items([plain(value) for _, value in cells if not isinstance(value, Vector)])
-        return joined([saved, single, *(Vector.of(value) for _, value in runs)]).take(index)
+        return joined([saved, *(Vector.of(value) for _, value in runs), single]).take(index)
 
     def _calculate(self, place: Place, formula: str, step: Step) -> None:
         saved = self.saved.value(place) if is_cell(place) else self.saved.values(place)
@@ -219,15 +237,14 @@ class Workings:
             return self._keep(saved, failure, step)
         step.is_new = self.saved.is_unsaved(place) or not agree(step.value, saved)
         may_be_our_fault = step.used_library or Vector.of(step.value).has(Kind.ERROR)
-        if step.is_new and may_be_our_fault and self._was_calculated_before(place, step):
+        if step.is_new and may_be_our_fault and self._is_trusted(place) and not self._rests_on_new_values(step):
             fix = "Check the value in Excel, after Ctrl+Alt+F9."
             self._keep(saved, Incalculable("saved_value_differs", "gives another value here", fix, place), step)
 
     def _result(self, place: Place, formula: str, step: Step) -> Value:
-        self._cells += 1
-        if self._cells > self._most_cells:
-            complaint = f"is one of more than {self._most_cells:,} that would have to be calculated one by one"
-            raise Incalculable("formula_too_large", complaint, "Let Excel recalculate the workbook, and save it.")
+        if is_cell(place):
+            self._require_room(1, place)
+            self._cells += 1
         evaluation = Evaluation(self, step, place)
         try:
             value = evaluation.value(parse(formula))
@@ -252,17 +269,18 @@ class Workings:
             for node in walk(parse(formula)):
                 with suppress(Incalculable, CellByCell):
                     cells = locate(evaluation, node) if isinstance(node, Reference | Name | TableColumn) else None
-                    if isinstance(cells, Place | Filled):
-                        evaluation.columns(cells if isinstance(cells, Place) else cells.place)
+                    if isinstance(cells, Place):
+                        evaluation.columns(cells)
+                    elif isinstance(cells, Filled):
+                        evaluation.rows(cells)
 
     def _rests_on_new_values(self, step: Step) -> bool:
         return any(self.steps[key].is_new for key in step.reads)
 
-    def _was_calculated_before(self, place: Place, step: Step) -> bool:
-        is_doubtful = (
-            self.saved.book.may_be_stale or self.saved.is_unsaved(place) or self.saved.values(place).is_nothing()
-        )
-        return not is_doubtful and not self._rests_on_new_values(step)
+    def _is_trusted(self, place: Place) -> bool:
+        """The saved values show no sign of being stale or placeholders."""
+        saved = self.saved
+        return not (saved.book.may_be_stale or saved.is_unsaved(place) or saved.values(place).is_nothing())
 
     @staticmethod
     def _keep(saved: Value, because: Incalculable, step: Step) -> None:

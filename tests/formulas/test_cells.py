@@ -162,7 +162,8 @@ def test_drivers_reach_through_a_column_of_formulas(count):
 )
 def test_gaps(formula, gaps):
     sums = calculator(S=[[None, "a", 1], [2, "b", None], ["tbc", "c", "=A1*2"], [4], [formula]])
-    assert addresses(sums.gaps("=S!A5*[@x]")) == gaps
+    assert addresses(sums.gaps("=S!A5")) == gaps
+    assert addresses(sums.gaps("=S!A5*[@x]", Cases(x=[2.0]))) == gaps
 
 
 def test_a_blank_under_a_column_of_formulas_is_a_gap():
