@@ -52,7 +52,7 @@ def _objects(values: "pd.Series[Any]") -> pl.Series:
     kind = infer_dtype(values)
     if kind in ("floating", "mixed-integer-float", "decimal"):
         return pl.Series(values.to_numpy(float, na_value=np.nan))
-    cells = values.to_numpy(object, na_value=None).tolist()
+    cells = np.where(values.isna(), np.array(None), values.to_numpy(object)).tolist()
     if kind in ("string", "boolean", "date", "datetime", "time"):
         return pl.Series(cells, strict=False)
     # A column has one type in Parquet, and numbers among texts are read as typed numbers are.

@@ -5,16 +5,24 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import NamedTuple
 
-_CODES = "USD EUR GBP INR JPY CNY CHF CAD AUD NZD SEK NOK DKK PLN CZK HUF BRL MXN ZAR SGD HKD AED NGN KES TRY KRW ARS"
-_CODES += " CLP COP PEN IDR MYR PHP THB SAR EGP ILS RON PKR DEM"
-_SIGNS = "$€£₹¥₩₽₺₦₪฿₱₫"
+# ISO 4217, listed here because loading Babel's data would slow every start; a test keeps the two in step.
+_COMMON_CODES = """AED ARS AUD BRL CAD CHF CLP CNY COP CZK DEM DKK EGP EUR GBP HKD HUF IDR ILS INR JPY KES KRW MXN MYR
+NGN NOK NZD PEN PHP PKR PLN RON SAR SEK SGD THB TRY USD ZAR"""
+# Only in these letter cases, since many are also words. ALL, CUP and TOP are words even so, and are left out.
+_OTHER_CODES = """AFN AMD ANG AOA AWG AZN BAM BBD BDT BGN BHD BIF BMD BND BOB BSD BTN BWP BYN BZD CDF CRC CVE DJF DOP
+DZD ERN ETB FJD FKP GEL GHS GIP GMD GNF GTQ GYD HNL HRK HTG IQD IRR ISK JMD JOD KGS KHR KMF KPW KWD KYD KZT LAK LBP LKR
+LRD LSL LYD MAD MDL MGA MKD MMK MNT MOP MRU MUR MVR MWK MZN NAD NIO NPR OMR PAB PGK PYG QAR RSD RUB RWF SBD SCR SDG SHP
+SLE SOS SRD SSP STN SYP SZL TJS TMT TND TTD TWD TZS UAH UGX UYU UZS VES VND VUV WST XAF XCD XCG XOF XPF YER ZMW ZWG RMB
+NTD NIS FCFA CFA TL RM Rp Ft GH₵"""
+_SIGNS = "$€£₹¥₩₽₺₦₪฿₱₫₴₵₡₲₸₭₮₼₾৳₨￥円元"
+_NAMES = r"rs\.?|kr\.?|zł|fr\.|[ktu]shs?\.?|kč|lei|лв\.?|руб\.?|грн\.?|euros?|dollars?|pounds?|rupees?|shillings?"
 CURRENCY = (
-    rf"(?:[A-Z]{{1,2}}\$|[{_SIGNS}]|(?i:{_CODES.replace(' ', '|')})|"
-    r"(?i:rs\.?|kr\.?|zł|fr\.|euros?|dollars?|pounds?|rupees?))"
+    rf"(?:[A-Z]{{1,2}}\$|[{_SIGNS}]|{'|'.join(_OTHER_CODES.split())}|(?i:{'|'.join(_COMMON_CODES.split())}|{_NAMES}))"
 )
 _PERCENT = r"(?:[%％‰]|(?i:pct\.?|per ?cent|prozent|pour ?cent|por ?ciento))"
 _MINUS = r"\-−–—"
-_UNIT = r"(?:\s*(?:/|(?i:per|each|je|pro|par|por)\b)\s*[^\d]{0,24}|[.,]-{1,2})"
+# With a \b in it, Polars would take ten times as long over texts with accents.
+_UNIT = r"(?:\s*(?:/\s*[^\d]{0,24}|(?i:per|each|je|pro|par|por)(?:\W\s*[^\d]{0,24})?)|[.,]-{1,2})"
 # The same pattern serves Polars, to tell labels from values.
 LOOKS_NUMERIC = (
     rf"^[\s\u200b\ufeff']*(\()?\s*([+{_MINUS}])?\s*({CURRENCY}|%)?\s*(\()?([+{_MINUS}])?\s*"
@@ -23,7 +31,6 @@ LOOKS_NUMERIC = (
 )
 # "£000" says that amounts are in thousands, and is not a number.
 IN_THOUSANDS = rf"^\s*\(?(?:{CURRENCY}\s*000|'?000\s*{CURRENCY}|['(]000)\)?\s*$"
-_TYPED = re.compile(LOOKS_NUMERIC)
 _SPACING = re.compile(r"['’ \u00a0\u202f\u2009]")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:_\d{3})+|[1-9]\d?(?:_\d\d)+_\d{3}")
 _POWERS = {"k": 3, "K": 3, "‰": -3}
@@ -54,7 +61,7 @@ class Typed(NamedTuple):
 
 
 def parse_typed(text: str) -> Typed | None:
-    if not (match := _TYPED.match(text)):
+    if not (match := re.match(LOOKS_NUMERIC, text)):  # compiled on first use, which many runs never reach
         return None
     open_1, sign_1, before, open_2, sign_2, digits, exponent, scale, close_1, after, sign_3, close_2 = match.groups()
     if bool(open_1 or open_2) != bool(close_1 or close_2):

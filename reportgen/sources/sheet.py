@@ -18,6 +18,7 @@ from reportgen.sources.copying import Run, runs_by_column
 from reportgen.sources.numbers import IN_THOUSANDS, LOOKS_NUMERIC
 
 Address = tuple[int, int]
+_BLANK = r"^[\s\u200b\ufeff]*$"
 _LONG_RUN = 1000
 _RUN_ENDS = 60
 _MAX_SEARCHED_ROWS = 6000
@@ -52,6 +53,10 @@ def column_of(values: Sequence[Value], place: Place | None = None) -> Column:
 def is_percent_format(number_format: str | None) -> bool:
     """A quoted or escaped % is only shown; a bare one also multiplies by 100."""
     return "%" in re.sub(r'"[^"]*"|[\\_*].|\[[^]]*]', "", number_format or "")
+
+
+def matching(texts: pl.Series, pattern: str) -> Mask:
+    return texts.str.contains(pattern).fill_null(False).to_numpy()
 
 
 def any_in_row(cells: Mask) -> Mask:
@@ -148,29 +153,38 @@ class Sheet:
             return np.array([is_percent_format(self.markup.formats.get((at, each))) for each in self.rows.tolist()])
         return np.isin(self.rows, np.array(self.markup.percent_rows(at), int), kind="table")
 
-    def _text_matches(self, pattern: str) -> Mask:
+    def _matching(self, pattern: str, among: Mask) -> Mask:
         matches = np.zeros(self.kinds.shape, bool, order="F")
-        # Most columns of numbers have text only in their first rows, and need no search below them.
-        is_text = self.kinds == Kind.TEXT
-        ends = np.where(is_text.any(axis=0), len(is_text) - is_text[::-1].argmax(axis=0), 0).tolist()
-        for index, end in enumerate(ends):
-            if end:
-                matches[:end, index] = self.texts[index][:end].str.contains(pattern).fill_null(False).to_numpy()
-        matches &= is_text
+        # Most columns have such cells only in their first rows, if at all. Short stretches are searched together.
+        is_long = among[_RUN_ENDS:].any(axis=0)
+        for index in np.flatnonzero(is_long).tolist():
+            matches[:, index] = matching(self.texts[index], pattern)
+        if short := np.flatnonzero(among[:_RUN_ENDS].any(axis=0) & ~is_long).tolist():
+            texts = pl.concat([self.texts[index].head(_RUN_ENDS) for index in short])
+            matches[:_RUN_ENDS, short] = matching(texts, pattern).reshape(len(short), -1).T
+        matches &= among
         return matches
 
     @cached_property
+    def _blank_or_typed(self) -> Mask:
+        """One search of every text leaves few for the others."""
+        return self._matching(f"{_BLANK}|{LOOKS_NUMERIC}", self.kinds == Kind.TEXT)
+
+    @cached_property
     def filled(self) -> Mask:
-        filled: Mask = (self.kinds != Kind.EMPTY) & ~self._text_matches(r"^[\s\u200b\ufeff]*$")
+        filled: Mask = self.kinds != Kind.EMPTY
+        if self._blank_or_typed.any():
+            filled &= ~self._matching(_BLANK, self._blank_or_typed)
         return filled
 
     @cached_property
     def is_value(self) -> Mask:
         """Numbers, text that looks like one, and cells that were meant to hold one."""
-        kinds, typed = self.kinds, self._text_matches(LOOKS_NUMERIC)
-        if typed.any():
-            typed &= ~self._text_matches(IN_THOUSANDS)
-        values: Mask = (kinds == Kind.NUMBER) | (kinds >= Kind.ERROR) | typed
+        values: Mask = self.kinds == Kind.NUMBER
+        values |= self.kinds >= Kind.ERROR
+        if self._blank_or_typed.any():
+            typed = self._blank_or_typed & self.filled
+            values |= typed & ~self._matching(IN_THOUSANDS, typed)
         return values
 
     @cached_property

@@ -1,9 +1,10 @@
 """A text file in any encoding as blocks of whole lines in UTF-8."""
 
 import codecs
+import io
 import re
 from collections.abc import Iterator
-from functools import partial
+from itertools import chain, repeat
 from typing import BinaryIO
 
 import numpy as np
@@ -12,7 +13,7 @@ from reportgen.model.finding import Finding, Refused
 from reportgen.sources.limits import MAX_LINE_BYTES, MAX_ROWS, require_within
 
 _FIRST_BLOCK_BYTES = 2**16
-_BLOCK_BYTES = 2**23
+_BLOCK_BYTES = 2**22
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
@@ -21,6 +22,7 @@ _BYTE_ORDER_MARKS = {
 }
 # What Excel saves as "CSV" in each region, and as "CSV (MS-DOS)" and "CSV (Macintosh)" in the West.
 _WESTERN = "cp1252"
+_LEAST_CONFIDENCE = 0.015  # a lone £ or accent scores less than this in every code page
 _CODE_PAGES = [*(f"cp{page}" for page in (*range(1250, 1258), 874, 932, 949, 850)), "gb18030", "big5", "mac-roman"]
 _BEYOND_ASCII = re.compile(rb"(?<![^,;\t\r\n])[^,;\t\r\n\x80-\xff]*[\x80-\xff][^,;\t\r\n]*")
 _LINE_END = re.compile(rb"\r+\n|\r")
@@ -29,7 +31,7 @@ _LINE_END = re.compile(rb"\r+\n|\r")
 class TextFile:
     def __init__(self, stream: BinaryIO) -> None:
         self._stream = stream
-        start = stream.read(_FIRST_BLOCK_BYTES)
+        start, self._size = stream.read(_FIRST_BLOCK_BYTES), stream.seek(0, io.SEEK_END)
         marked = (encoding for mark, encoding in _BYTE_ORDER_MARKS.items() if start.startswith(mark))
         self._encoding = next(marked, "") or (_wide_encoding(start) if b"\0" in start[:64] else "utf-8")
         try:
@@ -44,24 +46,33 @@ class TextFile:
                 raise _undecodable(error) from error
 
     def _count_lines(self) -> int:
+        """Also raises UnicodeDecodeError."""
         lines = 1
-        for chunk in self._chunks():
+        for chunk in self._chunks(is_checked=False):
             codes = np.frombuffer(chunk, np.uint8)
-            lines += np.count_nonzero(codes == ord("\n"))
-            if b"\r" in chunk:
-                lines += np.count_nonzero((codes[:-1] == ord("\r")) & (codes[1:] > ord("\r"))) + 1
+            lines += int(np.count_nonzero(codes == ord("\n")))
+            if b"\r" in chunk:  # a return alone ends a line too
+                lines += int(np.count_nonzero((codes[:-1] == ord("\r")) & (codes[1:] != ord("\n")))) + 1
             require_within("lines", lines - 1, MAX_ROWS)
         return lines
 
-    def _chunks(self) -> Iterator[bytes]:
+    def _chunks(self, is_checked: bool = True) -> Iterator[bytes]:
         self._stream.seek(0)
         decoder = codecs.getincrementaldecoder(self._encoding)()
-        yield decoder.decode(self._stream.read(_FIRST_BLOCK_BYTES)).removeprefix("\ufeff").encode()
-        for chunk in iter(partial(self._stream.read, _BLOCK_BYTES), b""):
-            is_as_wanted = self._encoding == "utf-8" and not decoder.getstate()[0] and chunk.isascii()
-            yield chunk if is_as_wanted else decoder.decode(chunk).encode()
-        if decoder.getstate()[0]:  # the file stops inside a letter
+        for size in chain([_FIRST_BLOCK_BYTES], repeat(_BLOCK_BYTES)):
+            if not (chunk := self._stream.read(size)):
+                break
+            if self._encoding != "utf-8":
+                chunk = decoder.decode(chunk).encode()
+            elif not is_checked and (decoder.getstate()[0] or not chunk.isascii()):
+                decoder.decode(chunk)
+            yield chunk.removeprefix(codecs.BOM_UTF8) if size == _FIRST_BLOCK_BYTES else chunk
+        if decoder.getstate()[0] and self._encoding != "utf-8":  # the file stops inside a letter
             yield "\ufffd".encode()
+
+    @property
+    def bytes_left(self) -> int:
+        return self._size - self._stream.tell()
 
     def blocks(self) -> Iterator[bytes]:
         """The first is small. Only the last may lack its line end."""
@@ -100,7 +111,8 @@ def _code_page(text: bytes) -> str:
     import chardet
 
     fields = b" ".join(dict.fromkeys(_BEYOND_ASCII.findall(text)))
-    return chardet.detect(fields, include_encodings=_CODE_PAGES)["encoding"] or _WESTERN
+    found = chardet.detect(fields, include_encodings=_CODE_PAGES)
+    return (found["confidence"] >= _LEAST_CONFIDENCE and found["encoding"]) or _WESTERN
 
 
 def _undecodable(error: UnicodeDecodeError) -> Refused:

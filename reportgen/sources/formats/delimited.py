@@ -39,7 +39,7 @@ def load(stream: BinaryIO, name: str) -> Contents:
 
 class _Reader:
     def __init__(self, file: TextFile, name: str, threads: ThreadPoolExecutor) -> None:
-        self._blocks, self._name, self._threads = file.blocks(), name, threads
+        self._file, self._blocks, self._name, self._threads = file, file.blocks(), name, threads
         self._table = Table(file.most_lines)
         self._rows = np.empty(file.most_lines, np.int64)
         self._height = self._line = 0
@@ -47,15 +47,15 @@ class _Reader:
         self._first = next(self._blocks, b"")
         if stated := _SEPARATOR_LINE.match(self._first):
             self._first, self._line = self._first[stated.end() :], 1
-        self._separator = stated[1].decode() if stated else separator_of(self._first.decode())
+        self._separator = stated[1].decode() if stated else separator_of(self._first.decode(errors="replace"))
         self._shape = Shape(name)
         self._is_ended = True
 
     def read(self) -> Contents:
         self._read_by_record(self._first)
         for block in self._blocks:
-            # The last lines show whether the file was cut off, so those of every block are read by record.
-            body, tail = _split_before_tail(block)
+            # The last lines show whether the file was cut off, so they are read by record.
+            body, tail = _split(block, max(_TAIL_BYTES - self._file.bytes_left, 0))
             self._read_by_record(tail if body and self._read_at_once(body) else block)
         findings = self._shape.check_ending(self._is_ended)
         return Contents([self._table.sheet(self._name, self._rows[: self._height])], findings=findings)
@@ -91,9 +91,11 @@ class _Reader:
         waiting, taken = self._lines(block), list[str]()
 
         def lines() -> Iterator[str]:
-            while waiting or waiting.extend(self._lines(next(self._blocks, b""))) or waiting:
+            while waiting:
                 taken.append(waiting.popleft())
                 yield taken[-1]
+                if taken and not waiting:
+                    waiting.extend(self._lines(next(self._blocks, b"")))
 
         reader = csv.reader(lines(), delimiter=self._separator, skipinitialspace=True, strict=True)
         while waiting:
@@ -115,7 +117,7 @@ class _Reader:
                 f"The file is damaged or was not copied in full: line {line + 1} holds zero bytes in place of text."
             )
             raise Refused(Finding("damaged", "error", message, "Fetch or export the file again.", self._place(line)))
-        return deque(io.StringIO(with_plain_line_ends(block).decode()))
+        return deque(io.StringIO(with_plain_line_ends(block).decode(errors="replace")))
 
     def _open_quote(self) -> Finding:
         message = f"A quotation mark opens a field on line {self._line + 1} and is not closed where the field ends."
@@ -136,10 +138,12 @@ class _Reader:
         for span, fields in zip(spans, groups, strict=True):
             self._proven[span] |= fields.proven
         proven_in_file = int(np.bitwise_or.reduce(self._proven))
-        for span, fields in zip(spans, groups, strict=True):
-            self._table.put(
-                self._height, span.start, fields.columns(self._proven[span], proven_in_file, self._separator)
-            )
+
+        def put(span: slice, fields: Fields) -> None:
+            cells = fields.columns(self._proven[span], proven_in_file, self._separator)
+            self._table.put(self._height, span.start, cells)
+
+        list(self._threads.map(put, spans, groups))
         self._rows[self._height : self._height + len(lines)] = lines
         self._height += len(lines)
 
@@ -148,9 +152,9 @@ def _stacked(columns: Sequence[pl.Series]) -> Fields:
     return Fields(pl.concat(columns, rechunk=True), len(columns))
 
 
-def _split_before_tail(block: bytes) -> tuple[bytes, bytes]:
+def _split(block: bytes, tail_bytes: int) -> tuple[bytes, bytes]:
     """Between two lines and, if the quotes are in order, outside any."""
-    cut = block.rfind(b"\n", 0, max(len(block) - _TAIL_BYTES, 0)) + 1
+    cut = block.rfind(b"\n", 0, max(len(block) - tail_bytes, 0)) + 1
     is_inside = b'"' in block and block.count(b'"', 0, cut) % 2
     while is_inside and cut:
         earlier = block.rfind(b"\n", 0, cut - 1) + 1

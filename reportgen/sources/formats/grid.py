@@ -22,6 +22,7 @@ from reportgen.sources.sheet import Markup, Sheet, split_value
 Row = Sequence[object]
 _CELLS_PER_BLOCK = 30_000
 _HEAD_ROWS = 32
+_FEWEST_ROWS = 250
 
 
 @dataclass(frozen=True)
@@ -76,11 +77,14 @@ def _assemble(
     pieces: list[list[tuple[int, pl.Series]]] = [[] for _ in columns]
     top = 0
     # The headings go in a block of their own, which leaves most other blocks with one kind of cell a column.
-    for size in chain([_HEAD_ROWS], repeat(_CELLS_PER_BLOCK // max(len(columns), 1) + _HEAD_ROWS)):
-        if not (block := list(islice(values, size))):
+    for size in chain([_HEAD_ROWS], repeat(max(_CELLS_PER_BLOCK // max(len(columns), 1), _FEWEST_ROWS))):
+        if (first := next(values, None)) is None:
             break
-        span = slice(top, top + len(block))
-        for index, cells in enumerate(zip(*block, strict=True), left):
+        # One flat list spares the garbage collector a list for each row.
+        block, width = [*first, *chain.from_iterable(islice(values, size - 1))], len(first)
+        span = slice(top, top + len(block) // max(width, 1))
+        for index in range(left, left + width):
+            cells = block[index - left :: width]
             if (texts := _fill(cells, kinds[span, index], numbers[span, index])) is not None:
                 pieces[index].append((top, texts))
         top = span.stop

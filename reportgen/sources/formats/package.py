@@ -1,9 +1,12 @@
 """The zip archive behind .xlsx, .xlsm, .xlsb and .ods files."""
 
+import codecs
 import io
 import posixpath
+import re
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from xml.etree import ElementTree
 
 from isal import isal_zlib
@@ -12,6 +15,7 @@ from python_calamine import CalamineWorkbook
 from reportgen.sources.limits import MAX_TEXT_BYTES, MAX_UNZIPPED_BYTES, require_within
 
 _MAX_SMALL_PART_BYTES = 64 * 2**20
+_DECLARATION = re.compile(r"^<\?xml[^>]*>")
 _CHUNK_BYTES = 2**19
 _FIRST_CHUNK_BYTES = 2**17
 
@@ -40,6 +44,17 @@ class Package:
         return ElementTree.fromstring(self.read(part))
 
     def chunks(self, part: str) -> Iterator[bytes]:
+        """XML comes as UTF-8."""
+        if not self._is_utf16(part):
+            return self._stored_chunks(part)
+        texts = codecs.iterdecode(self._stored_chunks(part), "utf-16")
+        return (text.encode() for text in chain([_DECLARATION.sub("", next(texts))], texts))
+
+    def _is_utf16(self, part: str) -> bool:
+        with self._zip.open(self.parts[part]) as stream:
+            return part.endswith((".xml", ".rels")) and stream.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+    def _stored_chunks(self, part: str) -> Iterator[bytes]:
         with self._zip.open(self.parts[part]) as stream:
             if self.parts[part].compress_type == zipfile.ZIP_DEFLATED:
                 # zipfile has no option for another inflater, and ISA-L's is over twice as fast as zlib's.
@@ -62,13 +77,13 @@ class Package:
 
     def workbook(self, replaced: Mapping[str, Iterable[bytes]] | None = None) -> CalamineWorkbook:
         """The workbook for calamine, with any replaced parts in place of the file's own."""
-        if not replaced:
+        if not replaced and not any(map(self._is_utf16, self.parts)):
             return CalamineWorkbook.from_filelike(io.BytesIO(self.data))
         copy = io.BytesIO()
         with zipfile.ZipFile(copy, "w", zipfile.ZIP_DEFLATED) as archive:
             for name, info in self.parts.items():
                 with archive.open(info.filename, "w") as stream:
                     stream._compressor = isal_zlib.compressobj(1, wbits=-15)  # type: ignore[attr-defined]
-                    stream.writelines(replaced.get(name) or self.chunks(name))
+                    stream.writelines((replaced or {}).get(name) or self.chunks(name))
         copy.seek(0)
         return CalamineWorkbook.from_filelike(copy)

@@ -1,19 +1,26 @@
 """.xlsx and .xlsm: calamine reads the values, after one pass over each sheet's XML for what it does not tell."""
 
+import re
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from xml.etree.ElementTree import Element
 
+from python_calamine import CalamineSheet, CalamineWorkbook
+
 from reportgen.model.place import Place
 from reportgen.sources.formats.grid import Contents, from_calamine
 from reportgen.sources.formats.package import Package
 from reportgen.sources.formats.xlsx_scan import TRUE, SheetScan, Styles, whole_rows
 from reportgen.sources.formats.xlsx_squeeze import Squeezed
-from reportgen.sources.limits import MAX_SHEETS, CellBudget, require_within
+from reportgen.sources.limits import MAX_CELLS, MAX_SHEETS, CellBudget, require_within
 
 _FALSE = ("0", "false")
+_OTHER_SHEETS = ("chartsheet", "dialogsheet", "xlMacrosheet", "xlIntlMacrosheet")
+_DIMENSION = re.compile(rb'<dimension ref="([A-Z0-9:]+)"')
+_LARGE_SHEET_BYTES = 2**24
+_BYTES_A_CELL = range(15, 200)
 
 # ECMA-376 part 1, 18.8.30. Dates are left out: each locale shows those its own way.
 BUILT_IN_FORMATS = {
@@ -26,43 +33,67 @@ BUILT_IN_FORMATS = {
 
 
 def load(package: Package, budget: CellBudget) -> Contents:
-    workbook, targets = package.xml(package.main_part), package.targets(package.main_part, "worksheet")
-    other_kinds = package.targets(package.main_part).keys() - targets.keys()
+    workbook = package.xml(package.main_part)
     listed = workbook.findall("{*}sheets/{*}sheet")
     require_within("sheets", len(listed), MAX_SHEETS)
+    parts = _worksheets(package, listed)
     calculation = next((each.attrib for each in workbook.findall("{*}calcPr")), {})
     recalculates = calculation.get("fullCalcOnLoad") in TRUE
     styles = _styles(package)
 
-    scans, squeezed, planned = {}, {}, CellBudget()
+    markups, squeezed, planned = {}, {}, CellBudget()
     with ThreadPoolExecutor(1) as background:
-        # Opening reads the shared strings, which takes about as long as the pass and releases the GIL.
+        # Calamine releases the GIL, so it reads the shared strings and the large sheets during the pass.
         opening = background.submit(package.workbook)
-        for element in listed:
-            link = next((value for key, value in element.items() if key.endswith("}id")), "")
-            if link in other_kinds or not link:  # a chart, or a sheet of macros
-                continue
-            part = targets[link]
+        early = {
+            index: background.submit(lambda index: _values(opening.result(), index), index)
+            for index in _large_and_dense(package, parts)
+        }
+        for index, part in parts.items():
             scan = SheetScan(partial(_rows_of, package, part), styles, recalculates)
             if not scan.run(planned):
                 squeezed[part] = Squeezed(scan.chunks, planned)
                 scan = SheetScan(squeezed[part].with_true_addresses, styles, recalculates)
                 scan.run(CellBudget(), to_the_end=True)
+                early.pop(index, None)
             planned.spend(squeezed[part].cells if part in squeezed else scan.cells)
-            scan.markup.hidden = element.get("state", "visible") != "visible"
+            scan.markup.hidden = listed[index].get("state", "visible") != "visible"
             scan.markup.may_be_stale |= _may_be_stale(calculation)
-            scans[element.get("name", ""), part] = scan
-    book = (
-        package.workbook({part: each.squeezed() for part, each in squeezed.items()}) if squeezed else opening.result()
-    )
+            markups[index] = scan.markup
+    replaced = {part: each.squeezed() for part, each in squeezed.items()}
+    book = package.workbook(replaced) if replaced else opening.result()
 
-    order = {element.get("name", ""): index for index, element in enumerate(listed)}
     sheets, tables = [], dict[str, Place]()
-    for (name, part), scan in scans.items():
-        source = book.get_sheet_by_index(order[name], load_merged_cells=False)
-        sheets.append(from_calamine(source, scan.markup, budget, squeezed[part].kept if part in squeezed else None))
-        tables |= _tables(package, name, part)
+    for index, part in parts.items():
+        source = early.pop(index).result() if index in early else _values(book, index)
+        sheets.append(from_calamine(source, markups[index], budget, squeezed[part].kept if part in squeezed else None))
+        tables |= _tables(package, source.name, part)
     return Contents(sheets, _names(workbook, listed), tables)
+
+
+def _worksheets(package: Package, listed: list[Element]) -> dict[int, str]:
+    """The part of each sheet that is not a chart, a dialog or a sheet of macros."""
+    targets = package.targets(package.main_part)
+    others = {link for kind in _OTHER_SHEETS for link in package.targets(package.main_part, kind)}
+    links = (next((value for key, value in each.items() if key.endswith("}id")), "") for each in listed)
+    return {index: targets[link] for index, link in enumerate(links) if link and link not in others}
+
+
+def _large_and_dense(package: Package, parts: Mapping[int, str]) -> Iterator[int]:
+    """The sheets whose stated extent agrees with their size, and so is safe to hold before the pass confirms it."""
+    cells = 0
+    for index, part in parts.items():
+        size = package.parts[part].file_size
+        stated = size > _LARGE_SHEET_BYTES and _DIMENSION.search(next(package.chunks(part)))
+        if stated and (extent := Place.parse(stated[1].decode())):
+            own = (extent.bottom + 1) * (extent.right + 1)
+            cells += own
+            if size // own in _BYTES_A_CELL and cells <= MAX_CELLS:
+                yield index
+
+
+def _values(book: CalamineWorkbook, index: int) -> CalamineSheet:
+    return book.get_sheet_by_index(index, load_merged_cells=False)
 
 
 def _rows_of(package: Package, part: str) -> Iterator[bytes]:

@@ -165,4 +165,5 @@ def attributes_in(text: bytes) -> dict[str, str]:
 
 
 def _unescaped(text: bytes) -> str:
-    return html.unescape(text.decode())
+    plain = text.decode(errors="replace").replace("&gt;", ">").replace("&lt;", "<").replace("&quot;", '"')
+    return html.unescape(plain) if "&#" in plain or "&apos;" in plain else plain.replace("&amp;", "&")
