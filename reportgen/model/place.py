@@ -18,6 +18,11 @@ def column_index(letters: str) -> int:
     return sum((ord(letter) - ord("A") + 1) * 26**power for power, letter in enumerate(letters.upper()[::-1])) - 1
 
 
+def quoted_sheet(name: str) -> str:
+    """A sheet's name as a formula writes it."""
+    return name if re.fullmatch(r"\w+", name) else "'" + name.replace("'", "''") + "'"
+
+
 @dataclass(frozen=True, order=True)
 class Place:
     """A cell or a range. Rows and columns count from 0, and both ends are included.
@@ -51,8 +56,7 @@ class Place:
     @property
     def address(self) -> str:
         """As a formula in the same file would write it."""
-        sheet = self.sheet if re.fullmatch(r"\w+", self.sheet) else "'" + self.sheet.replace("'", "''") + "'"
-        return f"{sheet}!{self.cell}"
+        return f"{quoted_sheet(self.sheet)}!{self.cell}"
 
     def __str__(self) -> str:
         if self.file != self.sheet:

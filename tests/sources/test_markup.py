@@ -30,9 +30,8 @@ def test_markup_in_every_format(suffix, tmp_path):
     assert markup.struck == {(1, 0), (1, 1)}
     if suffix != "ods":
         assert markup.formats[3, 0] == 'General" days"'
-    if suffix != "xls":
-        assert dict(markup.formulas) == {(2, 1): "=IF(A1=\"a;[b]\",0,SUM(B1:B2)*'Q1 rates'!$A$1)"}
-        assert book.names == {"Rate": "='Q1 rates'!$A$1", "Costs!Fees": "=Costs!$B$1:$B$2"}
+    assert dict(markup.formulas) == {(2, 1): "=IF(A1=\"a;[b]\",0,SUM(B1:B2)*'Q1 rates'!$A$1)"}
+    assert book.names == {"Rate": "='Q1 rates'!$A$1", "Costs!Fees": "=Costs!$B$1:$B$2"}
 
 
 @pytest.mark.parametrize(
@@ -71,7 +70,7 @@ def test_every_formula_of_a_long_sheet_is_in_reach():
     assert sheet.has_formula.sum(axis=0).tolist() == [0, count + 1]
 
 
-@pytest.mark.parametrize("suffix", ["xlsx", "ods"])
+@pytest.mark.parametrize("suffix", ["xlsx", "xls", "ods"])
 def test_formulas_that_were_filled_down_are_one_run(suffix, tmp_path):
     formulas = ["=A1*5%", "=A2*5%", "=A3*5%", "=A3*5%", None, "=A5*5%", "=A6*5%"]
     book = opened(saved_as(written(lambda _, sheet: sheet.write_column("B1", formulas)), suffix, tmp_path))

@@ -102,7 +102,7 @@ class _Reader:
             try:
                 fields = next(reader)
             except csv.Error as error:
-                if len(taken) > 1 or taken[0].count('"') % 2:
+                if len(taken) > 1 or "end of data" in str(error):
                     raise Refused(self._open_quote()) from error
                 # Text after a closing quote, as in `"Best" shop`, is part of the field.
                 fields = next(csv.reader(taken, delimiter=self._separator, skipinitialspace=True))

@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 from reportgen.model.finding import Finding, Refused
 from reportgen.model.job import MAX_FILE_BYTES, MAX_TABLE_BYTES, InputFile
-from reportgen.sources.formats import delimited, ods, parquet, xlsb, xlsx
+from reportgen.sources.formats import delimited, ods, parquet, xlsx
 from reportgen.sources.formats.grid import Contents
 from reportgen.sources.formats.package import Package
 from reportgen.sources.limits import CellBudget, require_within
@@ -85,6 +85,8 @@ def _compound(data: bytes) -> Contents:
 
 def _zipped(package: Package) -> Contents:
     if package.main_part.endswith(".bin"):
+        from reportgen.sources.formats import xlsb
+
         return xlsb.load(package, CellBudget())
     if package.main_part and package.xml(package.main_part).tag.endswith("workbook"):
         return xlsx.load(package, CellBudget())
