@@ -75,6 +75,26 @@ def _floor(numbers: Floats) -> Floats:
     return np.floor(_without_noise(numbers))
 
 
+def _annuity(rate: Floats, periods: Floats, in_advance: Floats | float) -> tuple[Floats, Floats]:
+    """What 1 now, and what 1 in each period, have grown to by the end."""
+    growth = (1 + rate) ** periods
+    return growth, np.where(rate == 0, periods, (1 + rate * (in_advance != 0)) * (growth - 1) / rate)
+
+
+def _present_value(
+    rate: Floats, periods: Floats, payment: Floats, end: Floats | float = 0, in_advance: Floats | float = 0
+) -> Floats:
+    growth, annuity = _annuity(rate, periods, in_advance)
+    return -(end + payment * annuity) / growth
+
+
+def _payment(
+    rate: Floats, periods: Floats, start: Floats, end: Floats | float = 0, in_advance: Floats | float = 0
+) -> Floats:
+    growth, annuity = _annuity(rate, periods, in_advance)
+    return -(end + start * growth) / annuity
+
+
 _ONE, _TWO = range(1, 2), range(2, 3)
 _POWER = Operation(_TWO, lambda base, power: np.where((base == 0) & (power == 0), np.nan, base**power), _whole_power)
 _SUM = _folded(np.add, operator.add)
@@ -94,6 +114,8 @@ OPERATIONS = {
     "ROUNDUP": _rounding(lambda size: -(-size // 1)),
     "ROUNDDOWN": _rounding(lambda size: size // 1),
     "TRUNC": _rounding(lambda size: size // 1, least=1),
+    "PV": Operation(range(3, 6), _present_value),
+    "PMT": Operation(range(3, 6), _payment),
     "SQRT": Operation(_ONE, np.sqrt),
     "EXP": Operation(_ONE, np.exp),
     "LN": Operation(_ONE, np.log),

@@ -13,11 +13,11 @@ from reportgen.formulas.evaluation import Evaluation
 from reportgen.formulas.inlining import Inlining, NotInlinable
 from reportgen.formulas.library import SeveralValues
 from reportgen.formulas.locating import CellByCell
-from reportgen.formulas.refusals import error_in_amount, errors_in_rows, incalculable, saved_value_notes
+from reportgen.formulas.refusals import error_in_amount, errors_in_rows, incalculable, no_break_even, saved_value_notes
 from reportgen.formulas.saved import Saved
 from reportgen.formulas.steps import CaseColumns, Role, Step
 from reportgen.formulas.syntax import Reference
-from reportgen.formulas.trace import MAX_RANGE_DRIVERS, steps_below, typed_cells
+from reportgen.formulas.trace import MAX_RANGE_DRIVERS, rests_on, steps_below, typed_cells
 from reportgen.formulas.tree import Name, Node, TableColumn, parse, walk
 from reportgen.formulas.values import Error, Incalculable, Scalar, Vector, agree
 from reportgen.formulas.workings import Workings
@@ -29,6 +29,7 @@ from reportgen.sources.book import Book
 
 __all__ = ["Calculator", "CaseColumns", "Recalculated", "References"]
 
+_FOLLOWED = Role.AMOUNT | Role.CASES
 _UNCHANGED: Mapping[Place, float] = MappingProxyType({})
 
 
@@ -94,8 +95,13 @@ class Calculator:
         """The typed numbers that the amount follows. Of a short lookup table, those that are looked up."""
         with self._refusing(formula):
             root, steps = self._step(formula, cases), self._workings.steps
-            direct = typed_cells(root, steps, self._saved, Role.AMOUNT | Role.CASES)
-            every = typed_cells(root, steps, self._saved, Role.AMOUNT | Role.CASES | Role.TABLE)
+            rigid = [
+                step for step in steps_below(root, steps).values() if step.kept_because or step.is_too_slow_to_vary
+            ]
+            direct, every = (
+                [cell for cell in typed_cells(root, steps, self._saved, roles) if not rests_on(rigid, cell, steps)]
+                for roles in (_FOLLOWED, _FOLLOWED | Role.TABLE)
+            )
             in_tables = [cell for cell in every if cell not in direct][: 5 * MAX_RANGE_DRIVERS]
             looked_up = [cell for cell in in_tables if self._matters(cell, formula, cases, root)]
         return (*direct, *(looked_up if len(looked_up) <= MAX_RANGE_DRIVERS else ()))
@@ -104,7 +110,7 @@ class Calculator:
         """Blank and text cells that the workbook's formulas under it take for numbers."""
         with self._refusing(formula):
             root, steps = self._step(formula, cases), self._workings.steps
-            sure = steps_below(root, steps, Role.AMOUNT | Role.CASES | Role.KEY)
+            sure = steps_below(root, steps, _FOLLOWED | Role.KEY)
             gaps = dict.fromkeys(gap for step in sure.values() for gap in step.gaps)
             others = dict.fromkeys(gap for step in steps_below(root, steps).values() for gap in step.gaps)
             in_tables = [gap for gap in others if gap not in gaps][:MAX_RANGE_DRIVERS]
@@ -134,8 +140,11 @@ class Calculator:
     def findings(self, formula: str, cases: CaseColumns | None = None) -> list[Finding]:
         """What to tell of the formulas under it: saved values that were stale, and those that had to be trusted."""
         with self._refusing(formula):
-            below = steps_below(self._step(formula, cases), self._workings.steps)
-        return saved_value_notes(below, self._saved)
+            root, steps = self._step(formula, cases), self._workings.steps
+        below = steps_below(root, steps)
+        slow = [step for step in below.values() if step.is_too_slow_to_vary]
+        fixed = [cell for cell in typed_cells(root, steps, self._saved, _FOLLOWED) if rests_on(slow, cell, steps)]
+        return saved_value_notes(below, self._saved) + ([no_break_even(fixed)] if fixed else [])
 
     @contextmanager
     def _refusing(self, formula: str) -> Iterator[None]:

@@ -14,7 +14,7 @@ from reportgen.formulas.branches import BRANCHES
 from reportgen.formulas.coercion import Coercion, is_case_column, stands_for_a_number
 from reportgen.formulas.library import SeveralValues
 from reportgen.formulas.library_call import LibraryCall
-from reportgen.formulas.locating import Filled, locate
+from reportgen.formulas.locating import Filled, in_line_with, locate
 from reportgen.formulas.saved import cell_at, columns_of, height, width
 from reportgen.formulas.steps import CaseColumns, Role, Step
 from reportgen.formulas.syntax import Reference, is_cell
@@ -37,6 +37,7 @@ class Evaluation:
         self.saved = workings.saved
         self.coerce = Coercion(step, cases, None if home else workings.read_cell)
         self._role = Role.AMOUNT
+        self._wants_arrays = False
 
     @contextmanager
     def reading(self, role: Role) -> Iterator[None]:
@@ -45,6 +46,14 @@ class Evaluation:
             yield
         finally:
             self._role = outer
+
+    @contextmanager
+    def _taking_arrays(self) -> Iterator[None]:
+        outer, self._wants_arrays = self._wants_arrays, True
+        try:
+            yield
+        finally:
+            self._wants_arrays = outer
 
     def value(self, node: Node) -> Value:
         """Raises SeveralValues for a range or an array."""
@@ -101,6 +110,8 @@ class Evaluation:
             return self.rows(cells)[0]
         if isinstance(cells, Place) and is_cell(cells):
             return self.read(cells)
+        if isinstance(cells, Place) and self.home and not self._wants_arrays:
+            return self._value_of(in_line_with(cells, self.home))
         raise SeveralValues
 
     def _case_column(self, heading: str) -> Vector:
@@ -124,9 +135,8 @@ class Evaluation:
                 numbers += map(self.number, arguments[1:])
             return calculate(OPERATIONS[name], numbers)
         if name in COMPARISONS:
-            with self.reading(Role.KEY if name in ("=", "<>") else Role.AMOUNT):
-                left, right = map(self.value, arguments)
-            return self.compare(name, left, right)
+            is_slow = any(isinstance(each, Text) for each in arguments)
+            return self._kept(call, Evaluation._comparison) if is_slow else self._comparison(call)
         if name in ("ROW", "COLUMN"):
             return self._position(call)
         if name in BRANCHES:
@@ -144,6 +154,11 @@ class Evaluation:
         if len(call.arguments) not in counts:
             complaint = f"gives {call.name} too {'few' if len(call.arguments) < counts.start else 'many'} arguments"
             raise Incalculable("formula_syntax", complaint, 'Correct it. Decimals take a ".", as "," parts arguments.')
+
+    def _comparison(self, call: Call) -> Value:
+        with self.reading(Role.KEY if call.name in ("=", "<>") else Role.AMOUNT):
+            left, right = map(self.value, call.arguments)
+        return self.compare(call.name, left, right)
 
     def _position(self, call: Call) -> Value:
         own = self.home and (self.home if is_cell(self.home) else Filled(self.home))
@@ -190,19 +205,24 @@ class Evaluation:
 
     def _or_by_library(self, call: Call, natively: Callable[[], Value]) -> Value:
         try:
-            return natively()
+            with self._taking_arrays():
+                return natively()
         except SeveralValues:
             return self._by_library(call)
 
     def _by_library(self, call: Call) -> Value:
         self.step.used_library = True
-        if self.home:
-            return LibraryCall(self).value(call)
-        # Kept, since a break-even asks for the same formula hundreds of times and most of its calls do not change.
-        key = call, self.cases
-        step = self.workings.remembered(key, lambda step: self._stated_call(call, step))
-        self.step.note(key, self._role)
-        return step.value
+        with self._taking_arrays():
+            return self._kept(call, lambda evaluation, call: LibraryCall(evaluation).value(call))
 
-    def _stated_call(self, call: Call, step: Step) -> None:
-        step.value = LibraryCall(Evaluation(self.workings, step, None, self.cases)).value(call)
+    def _kept(self, call: Call, evaluate: Callable[["Evaluation", Call], Value]) -> Value:
+        """A break-even asks for a stated formula hundreds of times, and most of its slow parts do not change."""
+        if self.home:
+            return evaluate(self, call)
+
+        def fill(step: Step) -> None:
+            step.value = evaluate(Evaluation(self.workings, step, None, self.cases), call)
+
+        value = self.workings.remembered((call, self.cases), fill).value
+        self.step.note((call, self.cases), self._role)
+        return value

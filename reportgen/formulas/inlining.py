@@ -13,7 +13,7 @@ from reportgen.formulas.locating import Filled, locate
 from reportgen.formulas.saved import cell_at, columns_of, height, width
 from reportgen.formulas.steps import CaseColumns, Step
 from reportgen.formulas.syntax import Reference, column_reference, is_cell
-from reportgen.formulas.trace import steps_below
+from reportgen.formulas.trace import rests_on
 from reportgen.formulas.tree import MAX_LENGTH, Array, Call, Name, Node, TableColumn, literal, parse, written
 from reportgen.formulas.values import Scalar, Text, Vector
 from reportgen.formulas.workings import Workings
@@ -59,8 +59,7 @@ class Inlining:
         return Evaluation(self.workings, Step(), self.home, self.cases)
 
     def _follows_a_driver(self, step: Step) -> bool:
-        places = (key for key in steps_below(step, self.workings.steps) if isinstance(key, Place))
-        return any(driver in place for place in places for driver in self.drivers)
+        return any(rests_on([step], driver, self.workings.steps) for driver in self.drivers)
 
     def _constant(self, node: Node) -> str | None:
         evaluation = self._evaluation()

@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from reportgen.formulas.values import ERRORS, Error, Incalculable, Plain, Value, Vector, distinct_rows, scalar
+from reportgen.formulas.values import ERRORS, Error, Incalculable, Plain, Value, Vector, joined, scalar
 from reportgen.model.place import Place, column_letters
+from reportgen.model.study import Ints
 
 if TYPE_CHECKING:
     from formualizer import Workbook
 
+Tables = Sequence[tuple[Place, Sequence[Vector]]]  # each range with its columns
 _ERROR_KINDS = ("Value", "Div", "Na", "Num", "Ref", "Name", "Null", "Value")
 _CODES = dict(zip(_ERROR_KINDS[:-1], ERRORS, strict=False))
 _NO_SUCH_NAME = Error("#NAME?")
@@ -69,24 +71,19 @@ class Library:
         self._book.add_sheet("Calls")
         self._tables: dict[Place, tuple[str, Sequence[Vector]]] = {}
 
-    def call(self, formula: str, arguments: Sequence[Value], tables: Sequence[tuple[Place, Sequence[Vector]]]) -> Value:
-        """Raises SeveralValues. With columns for arguments, each distinct row is calculated once."""
-        vectors = [Vector.of(each) for each in arguments]
-        if not any(isinstance(each, Vector) for each in arguments):
-            return scalar(self._results(formula, vectors, tables)[0])
-        if not all(map(len, vectors)):
-            return Vector.of_items([])
-        first_rows, index = distinct_rows(vectors)
-        results: list[Plain] = []
-        for rows in np.split(first_rows, range(_BATCH, len(first_rows), _BATCH)):
-            # A workbook of its own, since thousands of formulas left behind would slow each later call.
-            library = Library() if len(rows) > 1 else self
-            results += library._results(formula, [each.take(rows) for each in vectors], tables)
-        return Vector.of_items(results).take(index)
+    def call(self, formula: str, arguments: Sequence[Value], tables: Tables) -> Value:
+        """For single values. Raises SeveralValues, as `call_rows` does."""
+        return scalar(self._results(formula, [Vector.of(each) for each in arguments], tables)[0])
 
-    def _results(
-        self, formula: str, arguments: Sequence[Vector], tables: Sequence[tuple[Place, Sequence[Vector]]]
-    ) -> list[Plain]:
+    def call_rows(self, formula: str, arguments: Sequence[Vector], rows: Ints, tables: Tables) -> Vector:
+        results = []
+        for batch in np.split(rows, range(_BATCH, len(rows), _BATCH)):
+            # A workbook of its own, since thousands of formulas left behind would slow each later call.
+            items = Library()._results(formula, [each.take(batch) for each in arguments], tables)
+            results.append(Vector.of_items(items))
+        return joined(results)
+
+    def _results(self, formula: str, arguments: Sequence[Vector], tables: Tables) -> list[Plain]:
         size = len(arguments[0]) if arguments else 1
         sheets = [self._sheet_with(place, columns) for place, columns in tables]
         self._write("Calls", 3, arguments)

@@ -1,16 +1,19 @@
 """Hands one call of a function to the library, with the values of its arguments and of its ranges."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from reportgen.formulas import library
 from reportgen.formulas.coercion import has_written_amounts, stands_for_a_number
 from reportgen.formulas.library import SeveralValues
 from reportgen.formulas.locating import Filled, locate
-from reportgen.formulas.saved import columns_of, height, width
+from reportgen.formulas.saved import cell_at, columns_of, height, width
 from reportgen.formulas.steps import Role
-from reportgen.formulas.syntax import is_cell
+from reportgen.formulas.syntax import Reference, is_cell
 from reportgen.formulas.tree import Array, Call, Name, Node, is_function, literal, walk, written
 from reportgen.formulas.values import (
     BAD_VALUE,
@@ -23,6 +26,7 @@ from reportgen.formulas.values import (
     Text,
     Value,
     Vector,
+    distinct_rows,
     where,
 )
 from reportgen.model.column import Kind
@@ -39,6 +43,7 @@ _LOOKUPS = {
     **dict.fromkeys(("LOOKUP", "SUMIF", "AVERAGEIF"), (-1,)),
     "XLOOKUP": (2, 3),
 }
+_SEARCHES = ("VLOOKUP", "HLOOKUP", "LOOKUP", "XLOOKUP", "MATCH", "XMATCH")
 # These expect blanks or text, and do not take them for 0.
 _TAKES_ANYTHING = re.compile(
     r"IS[A-Z]+|COUNT.*|AVERAGE|MEDIAN|PRODUCT|SUM|MIN|MAX|AND|OR|IF.*|N|T|TYPE|LET|[&<>=]+|CONCAT.*|TEXT.+|LEN|LEFT|RIGHT"
@@ -56,15 +61,54 @@ class LibraryCall:
         self._cells_searched = 0
 
     def value(self, call: Call) -> Value:
-        formula = self._call(call)
-        self._evaluation.workings.allow_search(self._cells_searched, self._arguments)
-        result = self._evaluation.workings.library.call(formula, self._arguments, self._tables)
+        formula, workings = self._call(call), self._evaluation.workings
+        self._merge_keys(call, formula)
+        if any(isinstance(each, Vector) for each in self._arguments):
+            result = self._for_each_row(formula)
+        else:
+            workings.allow_search(self._cells_searched)
+            result = workings.library.call(formula, self._arguments, self._tables)
         for each in self._arguments:
             if isinstance(each, Vector) and each.has(Kind.ERROR):
                 is_missing = each.rows_with(Kind.ERROR) & (each.numbers == ERRORS.index(MISSING))
                 result = where(is_missing, Error(MISSING), result)
         # An error is reported where it first arose.
         return next((each for each in self._arguments if isinstance(each, Error) and each == result), result)
+
+    def _for_each_row(self, formula: str) -> Value:
+        vectors, evaluation = [Vector.of(each) for each in self._arguments], self._evaluation
+        if not all(map(len, vectors)):
+            return Vector.of_items([])
+        first_rows, index = distinct_rows(vectors)
+        evaluation.workings.allow_search(self._cells_searched * len(first_rows))
+        evaluation.step.library_rows += len(first_rows)
+        return evaluation.workings.library.call_rows(formula, vectors, first_rows, self._tables).take(index)
+
+    def _merge_keys(self, call: Call, formula: str) -> None:
+        """Numbers between the same two entries of a table are looked up alike, so one of them stands for all."""
+        if call.name not in _SEARCHES or not formula.startswith(f"{call.name}({library.argument(0)},"):
+            return
+        keys = self._arguments[0]
+        if (
+            not isinstance(keys, Vector)
+            or not len(keys)
+            or not keys.rows_with(Kind.NUMBER).all()
+            or len(call.arguments) < 2
+        ):
+            return
+        searched = call.arguments[1]
+        if isinstance(searched, Array):
+            entries = [Vector.of(self._evaluation.value(each)).numbers for row in searched.rows for each in row]
+        elif isinstance(locate(self._evaluation, searched), Place) and self._tables:
+            entries = [column.numbers for column in self._tables[0][1]]
+        else:
+            return
+        edges = np.unique(np.concatenate(entries))
+        band = np.searchsorted(edges, keys.numbers)
+        band = 2 * band + (edges[np.minimum(band, len(edges) - 1)] == keys.numbers)
+        standing_for = np.zeros(2 * len(edges) + 1)
+        standing_for[band] = keys.numbers
+        self._arguments[0] = Vector.of_kind(Kind.NUMBER, standing_for[band])
 
     def _call(self, call: Call) -> str:
         name, count = call.name, len(call.arguments)
@@ -74,11 +118,21 @@ class LibraryCall:
             given = call.arguments[:-1:2] if name == "LET" else call.arguments[:-1]
             self._own_names |= {each.name.casefold() for each in given if isinstance(each, Name)}
         parts = []
-        for index, argument in enumerate(call.arguments):
+        for index, argument in enumerate(self._with_whole_sum_range(call)):
             gives_value = name not in _LOOKUPS or index in _LOOKUPS[name] or index - count in _LOOKUPS[name]
             with self._evaluation.reading(Role.AMOUNT if gives_value else Role.KEY):
                 parts.append(self._part(argument, name))
         return written(name, parts)
+
+    def _with_whole_sum_range(self, call: Call) -> Sequence[Node]:
+        """SUMIF takes only the first cell of its last range, and the size of its first."""
+        if call.name in ("SUMIF", "AVERAGEIF") and len(call.arguments) == 3:
+            tested, summed = (locate(self._evaluation, each) for each in call.arguments[::2])
+            if isinstance(tested, Place) and isinstance(summed, Place):
+                used = self._evaluation.saved.in_use(tested)
+                whole = cell_at(summed) | cell_at(summed, height(used) - 1, width(used) - 1)
+                return (*call.arguments[:2], Reference(whole))
+        return call.arguments
 
     def _part(self, node: Node, function: str) -> str:
         if isinstance(node, Scalar):
@@ -113,6 +167,8 @@ class LibraryCall:
 
     def _prepared(self, value: Value, function: str) -> Value:
         coerce = self._evaluation.coerce
+        if function == "PRODUCT" and isinstance(value, Blank | Text) and value.place:
+            self._evaluation.step.gaps.append(value.place)  # Excel leaves the factor out.
         if function in _LOOKUPS or _TAKES_ANYTHING.fullmatch(function):
             return value if function[0] == "I" or not has_written_amounts(value) else coerce.with_typed_numbers(value)
         if isinstance(value, Vector):
@@ -128,9 +184,9 @@ class LibraryCall:
             raise Incalculable("formula_too_large", complaint, "Use a smaller range, or type the value.")
         if function in ("SUBTOTAL", "AGGREGATE"):
             _require_plain_rows(evaluation, used, function)
-        if not re.search("LOOKUP|MATCH|INDEX", function):
+        if function not in (*_SEARCHES, "INDEX"):
             self._cells_searched += height(used) * width(used)
-            evaluation.workings.allow_search(height(used) * width(used), [])
+            evaluation.workings.allow_search(height(used) * width(used))
         with evaluation.reading(Role.TABLE if function in _LOOKUPS else Role.AMOUNT):
             columns = evaluation.columns(used)
         if function in ("VLOOKUP", "HLOOKUP"):

@@ -47,7 +47,7 @@ def locate(evaluation: "Evaluation", node: Node) -> Cells | None:
             return Filled(place) if node.is_this_row and is_filled_down else place
         case Name():
             with evaluation.workings.one_level_down():
-                return locate(evaluation, _from_home(saved.meaning(node, home), home))
+                return locate(evaluation, saved.meaning(node, home))
         case Call(name, arguments) if name in _LOCATORS and len(arguments) in _LOCATORS[name][0]:
             cells = _LOCATORS[name][1](evaluation, arguments)
             if cells is None and is_filled_down and name != "INDEX":
@@ -56,20 +56,14 @@ def locate(evaluation: "Evaluation", node: Node) -> Cells | None:
     return None
 
 
-def _from_home(meaning: Node, home: Place | None) -> Node:
-    """A name's relative reference is stored as seen from A1."""
-    if not isinstance(meaning, Reference) or not home or all((*meaning.fixed_rows, *meaning.fixed_columns)):
-        return meaning
-    place = meaning.place
-    top, bottom = (
-        (row + home.top * (not fixed)) % (LAST_ROW + 1)
-        for row, fixed in zip((place.top, place.bottom), meaning.fixed_rows, strict=True)
-    )
-    left, right = (
-        (at + home.left * (not fixed)) % (LAST_COLUMN + 1)
-        for at, fixed in zip((place.left, place.right), meaning.fixed_columns, strict=True)
-    )
-    return replace(meaning, place=replace(place, top=top, left=left, bottom=bottom, right=right))
+def in_line_with(cells: Place, home: Place) -> Cells:
+    """Where a cell's formula wants one value of a range, Excel takes the one in the cell's own row or column."""
+    if width(cells) == 1 and cells.top <= home.top and home.bottom <= cells.bottom:
+        rows = replace(cells, top=home.top, bottom=home.bottom)
+        return rows if is_cell(home) else Filled(rows)
+    if height(cells) == 1 and cells.left <= home.left <= cells.right:
+        return replace(cells, left=home.left, right=home.left)
+    raise SeveralValues
 
 
 def _whole_numbers(evaluation: "Evaluation", nodes: tuple[Node, ...], defaults: tuple[int, ...]) -> list[int] | None:

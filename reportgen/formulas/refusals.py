@@ -119,6 +119,13 @@ def saved_value_notes(steps: Mapping[Key | None, Step], saved: Saved) -> list[Fi
     return findings[:SHOWN_PLACES]
 
 
+def no_break_even(cells: Sequence[Place]) -> Finding:
+    message = (
+        f"No break-even is given for {listing(cells)}: the formula has to be calculated case by case, which is slow."
+    )
+    return Finding("no_break_even", "note", message, "Write it in plain arithmetic to get one.", cells[0])
+
+
 def _shown(value: Value) -> str:
     item = Vector.of(value).items()[0]
     return f"{item:,.15g}" if isinstance(item, float) else item.code if isinstance(item, Error) else quote(str(item))

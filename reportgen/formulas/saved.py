@@ -84,7 +84,8 @@ class Saved:
         """A sheet's own name comes before the workbook's. From elsewhere it serves if no other sheet has it too."""
         wanted, sheet = name.name.casefold(), name.sheet or (home.sheet if home else "")
         if formula := self._names.get(f"{sheet.casefold()}!{wanted}") or self._names.get(wanted):
-            return parse(formula)
+            # A name's relative references are stored as seen from A1.
+            return parse(moved(formula, home.top, home.left) if home else formula)
         if wanted in self._tables:
             return TableColumn(name.name, "", False)
         owned = [formula for key, formula in self._names.items() if key.endswith(f"!{wanted}")]

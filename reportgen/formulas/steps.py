@@ -10,6 +10,8 @@ from reportgen.model.column import Column
 from reportgen.model.place import Place
 from reportgen.model.study import Floats
 
+MAX_VARIED_ROWS = 5_000  # a break-even takes dozens of calculations
+
 
 class CaseColumns(Protocol):
     """The cases that `[@...]` refers to. Both lookups raise Refused. It must be hashable."""
@@ -24,7 +26,7 @@ class CaseColumns(Protocol):
     def row_place(self, index: int) -> Place: ...
 
 
-# A cell or a stretch of one column, or a call of the library in a stated formula.
+# A cell or a stretch of one column, or a slow part of a stated formula.
 Key = Place | tuple[Call, CaseColumns | None]
 
 
@@ -48,8 +50,13 @@ class Step:
     gaps: list[Place] = field(default_factory=list)
     keys: list[Place] = field(default_factory=list)  # the edge of a table that VLOOKUP or HLOOKUP searches
     used_library: bool = False
+    library_rows: int = 0  # for which the library was called, one by one
     is_new: bool = False  # the value is not the saved one
     kept_because: Incalculable | None = None  # why the saved value stands
+
+    @property
+    def is_too_slow_to_vary(self) -> bool:
+        return self.library_rows > MAX_VARIED_ROWS
 
     def clear(self) -> None:
         """Forgets an attempt that was given up."""

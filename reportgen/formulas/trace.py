@@ -1,6 +1,6 @@
 """Follows the steps of a calculation back to the typed cells and the gaps at their ends."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from reportgen.formulas.saved import Saved
 from reportgen.formulas.steps import Key, Role, Step
@@ -23,15 +23,17 @@ def steps_below(root: Step, steps: Mapping[Key, Step], roles: Role = EVERY_ROLE)
     return found
 
 
+def rests_on(roots: Iterable[Step], cell: Place, steps: Mapping[Key, Step]) -> bool:
+    return any(isinstance(key, Place) and cell in key for root in roots for key in steps_below(root, steps))
+
+
 def typed_cells(root: Step, steps: Mapping[Key, Step], saved: Saved, roles: Role) -> list[Place]:
-    """The typed numbers that are read in these roles, but for the cases' own and for what a saved value rests on."""
+    """The typed numbers that are read in these roles, but for the cases' own and a lookup's keys."""
     below = steps_below(root, steps, roles)
     everything = steps_below(root, steps)
     case_columns = [key for step in everything.values() for key, role in step.reads.items() if role & Role.CASES]
     case_rows = [key for key in case_columns if isinstance(key, Place)]
-    frozen = [steps_below(step, steps) for step in everything.values() if step.kept_because]
-    barred = [key for keys in frozen for key in keys if isinstance(key, Place)]
-    barred += [edge for step in below.values() for edge in step.keys]
+    searched = [edge for step in below.values() for edge in step.keys]
 
     def is_same_case(reader: Key | None, read: Place) -> bool:
         if not isinstance(reader, Place) or (reader.sheet, reader.top, reader.bottom) != (
@@ -49,7 +51,7 @@ def typed_cells(root: Step, steps: Mapping[Key, Step], saved: Saved, roles: Role
         if isinstance(key, Place) and role & roles & ~Role.CASES and not is_same_case(reader, key)
     }
     cells = (cell for key in below if isinstance(key, Place) and key in wanted for cell in _typed_in(key, saved))
-    return [cell for cell in dict.fromkeys(cells) if not any(cell in each for each in barred)]
+    return [cell for cell in dict.fromkeys(cells) if not any(cell in each for each in searched)]
 
 
 def _typed_in(span: Place, saved: Saved) -> Iterator[Place]:

@@ -187,7 +187,9 @@ def joined(parts: Sequence[Vector]) -> Vector:
 def agree(first: Value, second: Value) -> bool:
     """But for the last digits, in which two programs' sums differ."""
     one, other = Vector.of(first), Vector.of(second)
-    if (one.kinds != other.kinds).any() or not np.allclose(one.numbers, other.numbers, rtol=1e-9, atol=1e-12):
+    # OpenDocument saves TRUE as 1.
+    kinds, other_kinds = (np.where(each.kinds == Kind.BOOLEAN, Kind.NUMBER, each.kinds) for each in (one, other))
+    if (kinds != other_kinds).any() or not np.allclose(one.numbers, other.numbers, rtol=1e-9, atol=1e-12):
         return False
     return not one.has(Kind.TEXT) or not (one.text_series() != other.text_series()).any()
 

@@ -29,7 +29,6 @@ from reportgen.formulas.values import (
     Value,
     Vector,
     agree,
-    distinct_rows,
     held,
     joined,
     plain,
@@ -42,9 +41,9 @@ Result = TypeVar("Result")
 MAX_CELLS = 50_000  # that are calculated one by one
 MAX_SEARCHED_CELLS = 200_000_000  # by COUNTIFS and the like, over all their calls
 _MOST_CHECKED_CELLS = 2_000  # past this, a column that shows no sign of staleness is not redone row by row
-_MAX_PARTS = 2_000_000
+_MAX_PARTS = 1_000_000
 _MAX_LEVELS = 110
-_RESTART_LEVEL = 30
+_RESTART_LEVEL = 12
 _SHORTEST_RUN = 32  # shorter ones are calculated cell by cell, and so exactly
 
 
@@ -117,13 +116,10 @@ class Workings:
         finally:
             self._level -= 1
 
-    def allow_search(self, cells: int, arguments: Sequence[Value]) -> None:
-        """Counts the cells that a call goes through, once for each distinct row of its arguments."""
-        vectors = [each for each in arguments if isinstance(each, Vector) and len(each)]
-        searched = self._searched + cells * (len(distinct_rows(vectors)[0]) if vectors and cells else 1)
-        if searched > self._most_searched:
+    def allow_search(self, cells: int) -> None:
+        if self._searched + cells > self._most_searched:
             raise Incalculable("formula_too_large", "goes through too many cells", "Paste its results as values.")
-        self._searched = searched
+        self._searched += cells
 
     def rows_of(self, cases: CaseColumns, span: Place) -> Ints:
         """Where in a column of the sheet each case stands."""

@@ -137,7 +137,7 @@ def test_an_amount_by_case(sums, formula, values):
         ("=VLOOKUP([@Kind],Rates!A2:B3,2,FALSE)", "formula_error", "A2:E2", 'Kind = "Vehicle"'),
         ("=[@Fee]*2", "blank_cell", "E3", "is blank"),
         ('=IFERROR(IF([@Tier]="basic",[@Fee],0),0)', "blank_cell", "E3", "is blank"),
-        ("=IFERROR(PV(0.1,2,[@Fee]),0)", "blank_cell", "E3", "is blank"),
+        ("=IFERROR(FV(0.1,2,[@Fee]),0)", "blank_cell", "E3", "is blank"),
         ("=IF([@Fee]>5,1,2)", "blank_cell", "E3", "is blank"),
         ("=MIN([@Fee],5)", "blank_cell", "E3", "is blank"),
         ("=[@Tier]+1", "not_a_number", "B2", "Gold"),
@@ -158,6 +158,32 @@ def test_the_library_sees_each_distinct_row_once(sums, monkeypatch):
     assert sums.amount(formula, cases)[-2:] == pytest.approx([0.09, 0.04])
     assert sums.amount(formula, cases, {at("S!A2"): 1})[-2:] == pytest.approx([0.45, 0.2])
     assert sizes == [2]
+
+
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(
+    st.sampled_from(
+        ["VLOOKUP({},Rates!B2:B4,1)", "MATCH({},Shares,0)", "LOOKUP({},{{0,0.4,1}})", "XMATCH({},Shares,1)"]
+    ),
+    st.lists(
+        st.sampled_from([-1.0, 0.0, 0.1, 0.15, 0.2, 0.4, 0.44, 0.45, 0.6, 0.75, 2.0, 3.0]), min_size=2, max_size=12
+    ),
+)
+def test_a_lookup_by_band_gives_what_each_row_would(sums, lookup, keys):
+    formula = f"=IFERROR({lookup},-9)"
+    expected = [float(sums.amount(formula.format(key))) for key in keys]
+    assert sums.amount(formula.format("[@x]"), Cases(x=keys)).tolist() == expected
+
+
+@pytest.mark.parametrize("call", ["PV(0.1,3,-100)", "PV(0,3,5,7)", "PV(0.02,24,-9,50,1)", "PMT(0.01,36,8000,-5,1)"])
+def test_annuities_agree_with_the_library(sums, call):
+    assert sums.amount(f"={call}") == pytest.approx(Library().call(call, [], []))
+
+
+def test_a_cell_that_is_slow_to_vary_is_named_and_is_no_driver(sums):
+    cases, formula = Cases(x=np.arange(6000.0).tolist()), "=Margin*FV(S!A1,2,[@x])+LOOKUP([@x],{0,9})"
+    assert sums.drivers(formula, cases) == (at("S!A2"),)
+    assert [(each.code, each.place) for each in sums.findings(formula, cases)] == [("no_break_even", at("S!A1"))]
 
 
 def test_a_formula_without_a_sheet_suits_a_book_of_one():

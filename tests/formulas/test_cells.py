@@ -63,7 +63,7 @@ def test_excel_outranks_the_library_only_where_nothing_is_stale():
 
 
 def test_an_error_is_placed_where_it_arose():
-    finding = refusal(calculator(S=down(0, "=5/A1", "=PV(0.1,A2,1)+1")).amount, "=S!A3")
+    finding = refusal(calculator(S=down(0, "=5/A1", "=FV(0.1,A2,1)+1")).amount, "=S!A3")
     assert (finding.code, finding.place) == ("error_cell", at("S!A2"))
     assert "=5/A1" in finding.message
 
@@ -83,6 +83,23 @@ def test_a_total_inside_its_own_range_is_a_cycle():
 
 def test_a_name_that_names_itself_is_refused():
     assert refusal(calculator(names={"Loop": "=Loop+1"}, S=[[1]]).amount, "=Loop").code == "formula_too_large"
+
+
+def test_a_name_may_be_relative_or_a_whole_column():
+    names = {"Beside": "=S!$A1", "Amounts": "=S!$A$1:$A$3"}
+    assert calculator(names=names, S=[[1], [2, "=Beside*10+Amounts"], [3]]).amount("=S!B2") == 22
+
+
+def test_the_deepest_formulas_can_rest_on_each_other():
+    nested = "=" + "N(" * 62 + "A{0}" + ")" * 62
+    cells = down(1, *(form.format(row) for row, form in enumerate([nested, *["=AVERAGE(A{0}:B{0})"] * 11] * 4, 1)))
+    assert calculator(S=cells).amount(nested.format(49)) == 1
+
+
+def test_a_running_column_that_excel_saved_is_not_redone():
+    sums = calculator(S=down(7, *((f"=A{row}+1", row + 7) for row in range(1, 2500))), by_excel=True)
+    assert sums.amount("=MAX(S!A:A)") == 2506
+    assert [each.code for each in sums.findings("=MAX(S!A:A)")] == ["saved_value_used"]
 
 
 def test_a_long_chain_is_followed():
@@ -151,7 +168,8 @@ def test_drivers_reach_through_a_column_of_formulas(count):
         ("=A3*2+A1", ["S!A3", "S!A1"]),
         ("=A1", ["S!A1"]),
         ("=IFERROR(A3*2,0)", ["S!A3"]),
-        ("=PV(A1,3,A2)", ["S!A1"]),
+        ("=FV(A1,3,A2)", ["S!A1"]),
+        ("=PRODUCT(A1,A2)", ["S!A1"]),
         ("=SUM(A1:A4)", ["S!A3"]),
         ("=SUM(A1:A2,B1:B3)", []),
         ("=IF(A2>1,A4,A1*A3)", []),
@@ -183,6 +201,8 @@ def test_a_blank_under_a_column_of_formulas_is_a_gap():
         ("=A{0}/MAX(A:A)+ROW()", 102),
         ("=LOOKUP(A{0},Rates!$A$1:$A$3)", 0.1),
         ("=OFFSET(A{0},0,1)", 0.5),
+        ("=A:A*$B$2:$B$101+Rates!$A$1:$F$1", 505),
+        ("=SUMIF(B:B,0.5,$A$1)", 51500),
         ("=1/(A{0}-1010)", "#DIV/0!"),
         ("=Loans[[#This Row],[Amount]]*[@LGD]/ROWS(Loans[LGD])", 5.05),
     ],
