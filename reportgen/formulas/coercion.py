@@ -1,5 +1,6 @@
 """Values as numbers and as conditions. Whatever is no number, and is taken for one, is noted as a gap."""
 
+import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -34,7 +35,8 @@ _AWAITED = re.compile(r"(?i)\W*(t\.?b\.?[acd]\.?|\?+|x{2,}|pending|unknown|to (b
 def typed_number(text: str) -> Fraction | None:
     """None too where it depends on the decimal mark."""
     typed = parse_typed(text)
-    return None if not typed or (number := typed.value(None)) is None else Fraction(number)
+    number = typed.value(None) if typed else None
+    return Fraction(number) if number is not None and math.isfinite(number) else None
 
 
 def stands_for_a_number(text: str) -> bool:

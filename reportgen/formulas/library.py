@@ -88,12 +88,21 @@ class Library:
         sheets = [self._sheet_with(place, columns) for place, columns in tables]
         self._write("Calls", 3, arguments)
         first = formula.format(*sheets, row=1)
-        self._book.set_formula("Calls", 1, 1, f"=ROWS({first})*COLUMNS({first})")
-        if isinstance(count := self._book.evaluate_cell("Calls", 1, 1), float | int) and count > 1:
+        (count,) = self._evaluated(1, [f"ROWS({first})*COLUMNS({first})"])
+        if isinstance(count, float) and count > 1:
             raise SeveralValues
-        formulas = [["=" + formula.format(*sheets, row=row)] for row in range(1, size + 1)]
-        self._book.set_formulas_batch("Calls", 1, 2, formulas)
-        return list(map(_plain, self._book.evaluate_cells([("Calls", row, 2) for row in range(1, size + 1)])))
+        return self._evaluated(2, [formula.format(*sheets, row=row) for row in range(1, size + 1)])
+
+    def _evaluated(self, column: int, formulas: Sequence[str]) -> list[Plain]:
+        from formualizer import ExcelEvaluationError
+
+        try:
+            self._book.set_formulas_batch("Calls", 1, column, [["=" + each] for each in formulas])
+            results = self._book.evaluate_cells([("Calls", row, column) for row in range(1, len(formulas) + 1)])
+        except (RuntimeError, ExcelEvaluationError):
+            fix = "Split it over several cells, or type the value."
+            raise Incalculable("unknown_function", "cannot be calculated here", fix) from None
+        return list(map(_plain, results))
 
     def _sheet_with(self, place: Place, columns: Sequence[Vector]) -> str:
         name, loaded = self._tables.get(place, (f"Table{len(self._tables)}_", ()))

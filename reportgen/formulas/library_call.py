@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.formulas import library
 from reportgen.formulas.coercion import has_written_amounts, stands_for_a_number
 from reportgen.formulas.library import SeveralValues
-from reportgen.formulas.locating import Filled, locate
+from reportgen.formulas.locating import CellByCell, Filled, locate
 from reportgen.formulas.saved import cell_at, columns_of, height, width
 from reportgen.formulas.steps import Role
 from reportgen.formulas.syntax import Reference, is_cell
@@ -112,6 +112,8 @@ class LibraryCall:
 
     def _call(self, call: Call) -> str:
         name, count = call.name, len(call.arguments)
+        if name == ":":
+            raise Incalculable("unknown_function", "has a range whose ends cannot be found", "Name the range directly.")
         if is_function(name) and name.casefold() not in self._own_names:
             library.require_known(name)
         if name in ("LET", "LAMBDA"):
@@ -128,6 +130,8 @@ class LibraryCall:
         """SUMIF takes only the first cell of its last range, and the size of its first."""
         if call.name in ("SUMIF", "AVERAGEIF") and len(call.arguments) == 3:
             tested, summed = (locate(self._evaluation, each) for each in call.arguments[::2])
+            if isinstance(tested, Filled) != isinstance(summed, Filled):
+                raise CellByCell
             if isinstance(tested, Place) and isinstance(summed, Place):
                 used = self._evaluation.saved.in_use(tested)
                 whole = cell_at(summed) | cell_at(summed, height(used) - 1, width(used) - 1)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
-from reportgen.model.place import Place, column_index, column_letters
+from reportgen.model.place import Place, column_index, column_letters, quoted_sheet
 
 LAST_ROW, LAST_COLUMN = 2**20 - 1, 2**14 - 1
 
@@ -58,7 +58,7 @@ class Reference:
         edges = zip(self.fixed_columns, (place.left, place.right), strict=True)
         columns = ["$" * fixed + column_letters(column) for fixed, column in edges]
         first, last = columns if place.bottom - place.top == LAST_ROW else map(str.__add__, columns, rows)
-        sheet = place.address.removesuffix(place.cell) if place.sheet else ""
+        sheet = f"{quoted_sheet(place.sheet)}!" if place.sheet else ""
         return sheet + (first if is_cell(place) else f"{first}:{last}")
 
 
