@@ -11,7 +11,8 @@ TYPED = [
     '=IF(AND(A1>=0.25,A2<>70000),"a ""b""","€")&"é"',
     "=CHOOSE(A1,SUM(A1:A$3),ROUND(PI(),2),Rate)",
     "=VLOOKUP(A1,'Q1 rates'!$A$1:B9,2,0)*PV(0.1,3,,A1)",
-    "=IFERROR(A1,#N/A)",
+    '=IF(ISERROR(A1),TRUE,COUNTIF(A1:A3,">1"))',
+    "=#N/A",
 ]
 
 

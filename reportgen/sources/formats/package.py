@@ -31,10 +31,10 @@ class Package:
         self._zip = zipfile.ZipFile(io.BytesIO(data))
         self.parts = {_part_name(info.filename): info for info in self._zip.infolist()}
         require_within("bytes when unzipped", sum(info.file_size for info in self.parts.values()), MAX_UNZIPPED_BYTES)
-        texts = sum(info.file_size for name, info in self.parts.items() if "sharedstrings" in name)
-        require_within("bytes of text", texts, MAX_TEXT_BYTES)
         usual = (part for part in ("xl/workbook.xml", "xl/workbook.bin") if part in self.parts)
         self.main_part = self.target("", "officeDocument") or next(usual, "")
+        texts = self.target(self.main_part, "sharedStrings")
+        require_within("bytes of text", self.parts[texts].file_size if texts else 0, MAX_TEXT_BYTES)
 
     def read(self, part: str) -> bytes:
         require_within(f"bytes in {part}", self.parts[part].file_size, _MAX_SMALL_PART_BYTES)
@@ -75,14 +75,24 @@ class Package:
     def target(self, part: str, kind: str) -> str | None:
         return next((each for each in self.targets(part, kind).values() if each in self.parts), None)
 
+    def _usual_names(self) -> dict[str, str]:
+        """Calamine looks for the shared strings and the styles by name, though a writer may name them freely."""
+        folder, suffix = posixpath.dirname(self.main_part), posixpath.splitext(self.main_part)[1]
+        names = {
+            self.target(self.main_part, kind): posixpath.join(folder, kind + suffix)
+            for kind in ("sharedStrings", "styles")
+        }
+        return {part: name for part, name in names.items() if part and _part_name(name) not in self.parts}
+
     def workbook(self, replaced: Mapping[str, Iterable[bytes]] | None = None) -> CalamineWorkbook:
         """The workbook for calamine, with any replaced parts in place of the file's own."""
-        if not replaced and not any(map(self._is_utf16, self.parts)):
+        renamed = self._usual_names()
+        if not replaced and not renamed and not any(map(self._is_utf16, self.parts)):
             return CalamineWorkbook.from_filelike(io.BytesIO(self.data))
         copy = io.BytesIO()
         with zipfile.ZipFile(copy, "w", zipfile.ZIP_DEFLATED) as archive:
             for name, info in self.parts.items():
-                with archive.open(info.filename, "w") as stream:
+                with archive.open(renamed.get(name, info.filename), "w") as stream:
                     stream._compressor = isal_zlib.compressobj(1, wbits=-15)  # type: ignore[attr-defined]
                     stream.writelines((replaced or {}).get(name) or self.chunks(name))
         copy.seek(0)

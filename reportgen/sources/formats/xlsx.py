@@ -1,7 +1,7 @@
 """.xlsx and .xlsm: calamine reads the values, after one pass over each sheet's XML for what it does not tell."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -19,6 +19,7 @@ from reportgen.sources.limits import MAX_CELLS, MAX_SHEETS, CellBudget, require_
 _FALSE = ("0", "false")
 _OTHER_SHEETS = ("chartsheet", "dialogsheet", "xlMacrosheet", "xlIntlMacrosheet")
 _DIMENSION = re.compile(rb'<dimension ref="([A-Z0-9:]+)"')
+_MISSING_SHEET = re.compile(rb'<(?:\w+:)?sheet\s[^>]*:id=""[^>]*/>')
 _LARGE_SHEET_BYTES = 2**24
 _BYTES_A_CELL = range(15, 200)
 
@@ -39,14 +40,15 @@ def load(package: Package, budget: CellBudget) -> Contents:
     parts = _worksheets(package, listed)
     calculation = next((each.attrib for each in workbook.findall("{*}calcPr")), {})
     recalculates = calculation.get("fullCalcOnLoad") in TRUE
-    styles = _styles(package)
+    styles, mended = _styles(package), _without_missing_sheets(package)
+    loaded = [index for index, element in enumerate(listed) if _link(element)]
 
     markups, squeezed, planned = {}, {}, CellBudget()
     with ThreadPoolExecutor(1) as background:
         # Calamine releases the GIL, so it reads the shared strings and the large sheets during the pass.
-        opening = background.submit(package.workbook)
+        opening = background.submit(package.workbook, mended)
         early = {
-            index: background.submit(lambda index: _values(opening.result(), index), index)
+            index: background.submit(lambda index: _values(opening.result(), loaded.index(index)), index)
             for index in _large_and_dense(package, parts)
         }
         for index, part in parts.items():
@@ -61,11 +63,11 @@ def load(package: Package, budget: CellBudget) -> Contents:
             scan.markup.may_be_stale |= _may_be_stale(calculation)
             markups[index] = scan.markup
     replaced = {part: each.squeezed() for part, each in squeezed.items()}
-    book = package.workbook(replaced) if replaced else opening.result()
+    book = package.workbook(mended | replaced) if replaced else opening.result()
 
     sheets, tables = [], dict[str, Place]()
     for index, part in parts.items():
-        source = early.pop(index).result() if index in early else _values(book, index)
+        source = early.pop(index).result() if index in early else _values(book, loaded.index(index))
         sheets.append(from_calamine(source, markups[index], budget, squeezed[part].kept if part in squeezed else None))
         tables |= _tables(package, source.name, part)
     return Contents(sheets, _names(workbook, listed), tables)
@@ -75,8 +77,17 @@ def _worksheets(package: Package, listed: list[Element]) -> dict[int, str]:
     """The part of each sheet that is not a chart, a dialog or a sheet of macros."""
     targets = package.targets(package.main_part)
     others = {link for kind in _OTHER_SHEETS for link in package.targets(package.main_part, kind)}
-    links = (next((value for key, value in each.items() if key.endswith("}id")), "") for each in listed)
-    return {index: targets[link] for index, link in enumerate(links) if link and link not in others}
+    return {index: targets[link] for index, link in enumerate(map(_link, listed)) if link and link not in others}
+
+
+def _link(sheet: Element) -> str:
+    return next((value for key, value in sheet.items() if key.endswith("}id")), "")
+
+
+def _without_missing_sheets(package: Package) -> dict[str, Iterable[bytes]]:
+    """Excel lists a module of Excel 5 macros as a sheet with no part, and calamine then opens nothing."""
+    listing, count = _MISSING_SHEET.subn(b"", b"".join(package.chunks(package.main_part)))
+    return {package.main_part: [listing]} if count else {}
 
 
 def _large_and_dense(package: Package, parts: Mapping[int, str]) -> Iterator[int]:
