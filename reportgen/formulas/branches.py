@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from reportgen.formulas.arithmetic import OPERATIONS, Number, calculate, compare
+from reportgen.formulas.library import SeveralValues
 from reportgen.formulas.steps import Role
 from reportgen.formulas.tree import Call, Node
 from reportgen.formulas.values import (
@@ -97,6 +98,10 @@ def _if_error(codes: Sequence[str], evaluation: "Evaluation", arguments: Sequenc
 def _count_true(evaluation: "Evaluation", arguments: Sequence[Node], wanted: str) -> Number:
     """How many of the conditions hold ("<>") or fail ("="). Blank and text cells count as neither."""
     values = [_test(evaluation, each) for each in arguments]
+    if any(
+        isinstance(each, Vector) and each.place_of and (each.has(Kind.EMPTY) or each.has(Kind.TEXT)) for each in values
+    ):
+        raise SeveralValues  # The library passes over them row by row.
     conditions = [evaluation.coerce.condition(each) for each in values if not isinstance(each, Blank | Text)]
     counts = [evaluation.coerce.number(compare(wanted, each, Fraction(0))) for each in conditions]
     return calculate(OPERATIONS["+"], counts) if counts else Error(BAD_VALUE)

@@ -13,7 +13,14 @@ from reportgen.formulas.evaluation import Evaluation
 from reportgen.formulas.inlining import Inlining, NotInlinable
 from reportgen.formulas.library import SeveralValues
 from reportgen.formulas.locating import CellByCell
-from reportgen.formulas.refusals import error_in_amount, errors_in_rows, incalculable, no_break_even, saved_value_notes
+from reportgen.formulas.refusals import (
+    error_in_amount,
+    errors_in_rows,
+    incalculable,
+    never_matched,
+    no_break_even,
+    saved_value_notes,
+)
 from reportgen.formulas.saved import Saved
 from reportgen.formulas.steps import CaseColumns, Role, Step
 from reportgen.formulas.syntax import Reference
@@ -138,13 +145,18 @@ class Calculator:
         return None
 
     def findings(self, formula: str, cases: CaseColumns | None = None) -> list[Finding]:
-        """What to tell of the formulas under it: saved values that were stale, and those that had to be trusted."""
+        """What users must be told: saved values that were stale or had to be trusted, and tests that never hold."""
         with self._refusing(formula):
             root, steps = self._step(formula, cases), self._workings.steps
         below = steps_below(root, steps)
         slow = [step for step in below.values() if step.is_too_slow_to_vary]
         fixed = [cell for cell in typed_cells(root, steps, self._saved, _FOLLOWED) if rests_on(slow, cell, steps)]
-        return saved_value_notes(below, self._saved) + ([no_break_even(fixed)] if fixed else [])
+        unmatched = dict.fromkeys(each for step in below.values() for each in step.unmatched)
+        return [
+            *saved_value_notes(below, self._saved),
+            *(never_matched(formula, heading, text, cases) for heading, text in unmatched if cases is not None),
+            *([no_break_even(fixed)] if fixed else []),
+        ]
 
     @contextmanager
     def _refusing(self, formula: str) -> Iterator[None]:
@@ -169,9 +181,7 @@ class Calculator:
         try:
             step = workings.run(evaluated)
         except SeveralValues:
-            raise Incalculable(
-                "several_values", "gives several values", "Name one cell, or add them with SUM."
-            ) from None
+            raise SeveralValues.explained() from None
         self._calculated.add((formula, cases))
         return step
 

@@ -83,10 +83,19 @@ class Evaluation:
 
     def compare(self, name: str, left: Value, right: Value) -> Value:
         """Excel takes a blank for 0, and any text for more than any number. A case that has either is refused."""
-        if isinstance(left, Text) or isinstance(right, Text):
-            return compare(name, left, right)
+        for column, text in ((left, right), (right, left)):
+            if isinstance(column, Vector) and column.heading is not None and isinstance(text, Text):
+                return self._compare_with_text(name, left, right, (column.heading, text.text))
         prepared = self.coerce.with_typed_numbers if name in ("=", "<>") else self.coerce.number
         return compare(name, *(prepared(each) if is_case_column(each) else each for each in (left, right)))
+
+    def _compare_with_text(self, name: str, left: Value, right: Value, test: tuple[str, str]) -> Value:
+        """Spaces around a case's text do not count. A text that no case has may be misspelt."""
+        sides = (Vector.of(each) for each in (left, right))
+        result = compare(name, *(replace(each, texts=each.text_series().str.strip_chars()) for each in sides))
+        if name in ("=", "<>") and test[1] and (Vector.of(result).numbers == (name == "<>")).all():
+            self.step.unmatched.append(test)
+        return result
 
     def read(self, place: Place) -> Value:
         """A cell, or a stretch of one column."""
@@ -118,12 +127,18 @@ class Evaluation:
         if self.cases is None:
             return Vector.of_items([])
         column = self.cases.column(heading)
-        if (span := column.place) and self.saved.holds(span) and width(span) == 1 and self.saved.runs(span):
+        if (span := column.place) and self._has_formulas(span, self.cases):
             step = self.workings.step(span)
             self.step.note(span, Role.CASES if self._role == Role.AMOUNT else self._role)
             if step.is_new:
                 return Vector.of(step.value).take(self.workings.rows_of(self.cases, span))
         return replace(Vector.of_cells(column.kinds, column.numbers, column.texts), heading=heading)
+
+    def _has_formulas(self, span: Place, cases: CaseColumns) -> bool:
+        """Only a column that runs down one sheet of this workbook is followed."""
+        if not (self.saved.holds(span) and width(span) == 1 and self.saved.runs(span)):
+            return False
+        return cases.row_place(len(cases) - 1).sheet == span.sheet
 
     def _call(self, call: Call) -> Value:
         name, arguments = call.name, call.arguments

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from reportgen.formulas.values import ERRORS, Error, Incalculable, Plain, Value, Vector, joined, scalar
-from reportgen.model.place import Place, column_letters
+from reportgen.model.place import column_letters
 from reportgen.model.study import Ints
 
 if TYPE_CHECKING:
     from formualizer import Workbook
 
-Tables = Sequence[tuple[Place, Sequence[Vector]]]  # each range with its columns
+Tables = Sequence[tuple[str, Sequence[Vector]]]  # the columns of each, under a key that stands for one size
 _ERROR_KINDS = ("Value", "Div", "Na", "Num", "Ref", "Name", "Null", "Value")
 _CODES = dict(zip(_ERROR_KINDS[:-1], ERRORS, strict=False))
 _NO_SUCH_NAME = Error("#NAME?")
@@ -41,6 +41,10 @@ _BEYOND_VALUES = frozenset(
 
 class SeveralValues(Exception):
     """A range or an array stands where one value is wanted."""
+
+    @staticmethod
+    def explained() -> Incalculable:
+        return Incalculable("several_values", "gives several values", "Name one cell, or add them with SUM.")
 
 
 def require_known(function: str) -> None:
@@ -69,7 +73,7 @@ class Library:
         self._book: Workbook = formualizer.Workbook(config=config)
         self._book.set_temporal_egress("serial")
         self._book.add_sheet("Calls")
-        self._tables: dict[Place, tuple[str, Sequence[Vector]]] = {}
+        self._tables: dict[str, tuple[str, Sequence[Vector]]] = {}
 
     def call(self, formula: str, arguments: Sequence[Value], tables: Tables) -> Value:
         """For single values. Raises SeveralValues, as `call_rows` does."""
@@ -85,7 +89,7 @@ class Library:
 
     def _results(self, formula: str, arguments: Sequence[Vector], tables: Tables) -> list[Plain]:
         size = len(arguments[0]) if arguments else 1
-        sheets = [self._sheet_with(place, columns) for place, columns in tables]
+        sheets = [self._sheet_with(key, columns) for key, columns in tables]
         self._write("Calls", 3, arguments)
         first = formula.format(*sheets, row=1)
         (count,) = self._evaluated(1, [f"ROWS({first})*COLUMNS({first})"])
@@ -104,12 +108,12 @@ class Library:
             raise Incalculable("unknown_function", "cannot be calculated here", fix) from None
         return list(map(_plain, results))
 
-    def _sheet_with(self, place: Place, columns: Sequence[Vector]) -> str:
-        name, loaded = self._tables.get(place, (f"Table{len(self._tables)}_", ()))
+    def _sheet_with(self, key: str, columns: Sequence[Vector]) -> str:
+        name, loaded = self._tables.get(key, (f"Table{len(self._tables)}_", ()))
         if list(loaded) != list(columns):
             self._book.add_sheet(name)
             self._write(name, 1, columns)
-            self._tables[place] = name, columns
+            self._tables[key] = name, columns
         return name
 
     def _write(self, sheet: str, left: int, columns: Sequence[Vector]) -> None:
@@ -134,6 +138,4 @@ def table(index: int, rows: int, columns: int) -> str:
 def _plain(result: Any) -> Plain:
     if isinstance(result, dict):
         return Error(_CODES.get(result["kind"], ERRORS[0]))
-    if isinstance(result, list):
-        return _plain(result[0][0])
     return result if isinstance(result, bool | str | None) else float(result)

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from reportgen.formulas import library
 from reportgen.formulas.coercion import has_written_amounts, stands_for_a_number
+from reportgen.formulas.functions import LOOKUPS, SEARCHES, TAKES_ANYTHING, takes_array
 from reportgen.formulas.library import SeveralValues
 from reportgen.formulas.locating import CellByCell, Filled, locate
 from reportgen.formulas.saved import cell_at, columns_of, height, width
@@ -35,28 +37,18 @@ from reportgen.model.place import Place
 if TYPE_CHECKING:
     from reportgen.formulas.evaluation import Evaluation
 
-# For each lookup, the arguments that it gives a value from. The others only choose.
-_LOOKUPS = {
-    **dict.fromkeys(("VLOOKUP", "HLOOKUP"), (1,)),
-    **dict.fromkeys(("MATCH", "XMATCH", "COUNTIF", "COUNTIFS"), ()),
-    **dict.fromkeys(("INDEX", "SUMIFS", "AVERAGEIFS", "MAXIFS", "MINIFS"), (0,)),
-    **dict.fromkeys(("LOOKUP", "SUMIF", "AVERAGEIF"), (-1,)),
-    "XLOOKUP": (2, 3),
-}
-_SEARCHES = ("VLOOKUP", "HLOOKUP", "LOOKUP", "XLOOKUP", "MATCH", "XMATCH")
-# These expect blanks or text, and do not take them for 0.
-_TAKES_ANYTHING = re.compile(
-    r"IS[A-Z]+|COUNT.*|AVERAGE|MEDIAN|PRODUCT|SUM|MIN|MAX|AND|OR|IF.*|N|T|TYPE|LET|[&<>=]+|CONCAT.*|TEXT.+|LEN|LEFT|RIGHT"
-    r"|MID|TRIM|CLEAN|UPPER|LOWER|PROPER|EXACT|FIND|SEARCH|SUBSTITUTE|REPLACE|NUMBERVALUE|VALUE"
-)
 _MAX_RANGE_CELLS = 5_000_000
+
+
+class _ArrayText(str):
+    """A part of a formula that may give several values."""
 
 
 class LibraryCall:
     def __init__(self, evaluation: "Evaluation") -> None:
         self._evaluation = evaluation
         self._arguments: list[Value] = []
-        self._tables: list[tuple[Place, list[Vector]]] = []
+        self._tables: list[tuple[str, list[Vector]]] = []
         self._own_names: set[str] = set()  # those that LET and LAMBDA give
         self._cells_searched = 0
 
@@ -86,7 +78,7 @@ class LibraryCall:
 
     def _merge_keys(self, call: Call, formula: str) -> None:
         """Numbers between the same two entries of a table are looked up alike, so one of them stands for all."""
-        if call.name not in _SEARCHES or not formula.startswith(f"{call.name}({library.argument(0)},"):
+        if call.name not in SEARCHES or not formula.startswith(f"{call.name}({library.argument(0)},"):
             return
         keys = self._arguments[0]
         if (
@@ -121,10 +113,44 @@ class LibraryCall:
             self._own_names |= {each.name.casefold() for each in given if isinstance(each, Name)}
         parts = []
         for index, argument in enumerate(self._with_whole_sum_range(call)):
-            gives_value = name not in _LOOKUPS or index in _LOOKUPS[name] or index - count in _LOOKUPS[name]
+            gives_value = name not in LOOKUPS or index in LOOKUPS[name] or index - count in LOOKUPS[name]
             with self._evaluation.reading(Role.AMOUNT if gives_value else Role.KEY):
                 parts.append(self._part(argument, name))
-        return written(name, parts)
+        return self._lifted(name, parts) if is_function(name) else written(name, parts)
+
+    def _lifted(self, function: str, parts: list[str]) -> str:
+        """Given an array for a single value, Excel takes each item in turn, and the library often only the first."""
+        arrays = {index: part for index, part in enumerate(parts) if isinstance(part, _ArrayText)}
+        items = {index: part for index, part in arrays.items() if not takes_array(function, index)}
+        if not items:
+            return written(function, parts)
+        is_known = all(takes_array(function, index) is False for index in items)
+        is_single = not self._own_names and not any(isinstance(each, Vector) for each in self._arguments)
+        if not (is_known and is_single) or len(shapes := set(map(self._shape, items.values()))) > 1:
+            complaint = f"gives {function} a range, which cannot be calculated here"
+            raise Incalculable("unknown_function", complaint, "Work it out in a column of cells, or type the value.")
+        (rows, columns), workings = shapes.pop(), self._evaluation.workings
+        workings.allow_search(rows * columns * max(self._cells_searched, 1))
+        position = [library.argument(len(self._arguments) + each) for each in (0, 1)]
+        each_part = [
+            written("INDEX", [part, *position]) if index in items else part for index, part in enumerate(parts)
+        ]
+        formula, down = written(function, each_part), np.arange(rows)
+        results = []
+        for column in range(columns):
+            arguments = [
+                *self._arguments,
+                Vector.of_kind(Kind.NUMBER, np.arange(1, rows + 1, dtype=float)),
+                Fraction(column + 1),
+            ]
+            results.append(workings.library.call_rows(formula, list(map(Vector.of, arguments)), down, self._tables))
+        self._tables.append((f"{len(self._tables)}: {rows} by {columns}", results))
+        return library.table(len(self._tables) - 1, rows, columns)
+
+    def _shape(self, array: str) -> tuple[int, int]:
+        call = self._evaluation.workings.library.call
+        rows, columns = (call(written(each, [array]), self._arguments, self._tables) for each in ("ROWS", "COLUMNS"))
+        return (int(rows), int(columns)) if isinstance(rows, Fraction) and isinstance(columns, Fraction) else (1, 1)
 
     def _with_whole_sum_range(self, call: Call) -> Sequence[Node]:
         """SUMIF takes only the first cell of its last range, and the size of its first."""
@@ -142,20 +168,22 @@ class LibraryCall:
         if isinstance(node, Scalar):
             return literal(node).replace("{", "{{").replace("}", "}}")
         if isinstance(node, Array):
-            return "{{" + ";".join(",".join(self._constant(each) for each in row) for row in node.rows) + "}}"
+            rows = (",".join(map(self._constant, row)) for row in node.rows)
+            return _ArrayText("{{" + ";".join(rows) + "}}")
         if any(isinstance(each, Name) and each.name.casefold() in self._own_names for each in walk(node)):
-            return node.name if isinstance(node, Name) else self._whole(node, function)
+            text = node.name if isinstance(node, Name) else self._whole(node, function)
+            return _ArrayText(text) if self._tables else text
         cells = locate(self._evaluation, node)
         if isinstance(cells, Place) and not is_cell(cells):
-            return self._table(cells, function)
+            return _ArrayText(self._table(cells, function))
         if isinstance(cells, Filled) and width(cells.place) > 1:
             first = len(self._arguments)
             self._arguments += self._evaluation.rows(cells)
-            return f"{library.argument(first)}:{library.argument(len(self._arguments) - 1)}"
+            return _ArrayText(f"{library.argument(first)}:{library.argument(len(self._arguments) - 1)}")
         try:
             self._arguments.append(self._prepared(self._evaluation.value(node), function))
         except SeveralValues:
-            return self._whole(node, function)
+            return _ArrayText(self._whole(node, function))
         return library.argument(len(self._arguments) - 1)
 
     def _constant(self, node: Node) -> str:
@@ -173,7 +201,7 @@ class LibraryCall:
         coerce = self._evaluation.coerce
         if function == "PRODUCT" and isinstance(value, Blank | Text) and value.place:
             self._evaluation.step.gaps.append(value.place)  # Excel leaves the factor out.
-        if function in _LOOKUPS or _TAKES_ANYTHING.fullmatch(function):
+        if function in LOOKUPS or TAKES_ANYTHING.fullmatch(function):
             return value if function[0] == "I" or not has_written_amounts(value) else coerce.with_typed_numbers(value)
         if isinstance(value, Vector):
             return coerce.number(value) if value.heading is not None or value.has(Kind.EMPTY) else value
@@ -188,14 +216,14 @@ class LibraryCall:
             raise Incalculable("formula_too_large", complaint, "Use a smaller range, or type the value.")
         if function in ("SUBTOTAL", "AGGREGATE"):
             _require_plain_rows(evaluation, used, function)
-        if function not in (*_SEARCHES, "INDEX"):
+        if function not in (*SEARCHES, "INDEX"):
             self._cells_searched += height(used) * width(used)
             evaluation.workings.allow_search(height(used) * width(used))
-        with evaluation.reading(Role.TABLE if function in _LOOKUPS else Role.AMOUNT):
+        with evaluation.reading(Role.TABLE if function in LOOKUPS else Role.AMOUNT):
             columns = evaluation.columns(used)
         if function in ("VLOOKUP", "HLOOKUP"):
             evaluation.step.keys.append(_edge(used, function))
-        self._tables.append((used, columns))
+        self._tables.append((used.address, columns))
         return library.table(len(self._tables) - 1, height(used), width(used))
 
 

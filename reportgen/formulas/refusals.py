@@ -119,6 +119,15 @@ def saved_value_notes(steps: Mapping[Key | None, Step], saved: Saved) -> list[Fi
     return findings[:SHOWN_PLACES]
 
 
+def never_matched(formula: str, heading: str, text: str, cases: CaseColumns) -> Finding:
+    column = cases.column(heading)
+    held = [quote(each) for each in dict.fromkeys(column.take(slice(1000)).as_texts())]
+    message = f"No case has {quote(text)} under {quote(heading)}, which the formula {clip(formula, 120)} tests for."
+    return Finding(
+        "never_matched", "warning", message, f"Check the spelling: the column holds {listing(held)}.", column.place
+    )
+
+
 def no_break_even(cells: Sequence[Place]) -> Finding:
     message = (
         f"No break-even is given for {listing(cells)}: the formula has to be calculated case by case, which is slow."

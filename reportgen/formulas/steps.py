@@ -49,6 +49,7 @@ class Step:
     reads: dict[Key, Role] = field(default_factory=dict)
     gaps: list[Place] = field(default_factory=list)
     keys: list[Place] = field(default_factory=list)  # the edge of a table that VLOOKUP or HLOOKUP searches
+    unmatched: list[tuple[str, str]] = field(default_factory=list)  # a heading, and a text that no case has there
     used_library: bool = False
     library_rows: int = 0  # for which the library was called, one by one
     is_new: bool = False  # the value is not the saved one

@@ -1,6 +1,7 @@
 """Follows the steps of a calculation back to the typed cells and the gaps at their ends."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
 from reportgen.formulas.saved import Saved
 from reportgen.formulas.steps import Key, Role, Step
@@ -36,13 +37,10 @@ def typed_cells(root: Step, steps: Mapping[Key, Step], saved: Saved, roles: Role
     searched = [edge for step in below.values() for edge in step.keys]
 
     def is_same_case(reader: Key | None, read: Place) -> bool:
-        if not isinstance(reader, Place) or (reader.sheet, reader.top, reader.bottom) != (
-            read.sheet,
-            read.top,
-            read.bottom,
-        ):
-            return False
-        return any(each.sheet == read.sheet and each.top <= read.top <= each.bottom for each in case_rows)
+        is_same_rows = isinstance(reader, Place) and replace(read, left=reader.left, right=reader.right) == reader
+        return is_same_rows and any(
+            each.sheet == read.sheet and each.top <= read.top <= each.bottom for each in case_rows
+        )
 
     wanted = {
         key

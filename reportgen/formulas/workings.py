@@ -54,10 +54,6 @@ class _Deferred(Exception):
         self.begun = begun
 
 
-class _Circular(Incalculable):
-    pass
-
-
 class Workings:
     def __init__(
         self,
@@ -131,14 +127,9 @@ class Workings:
 
     def require_not_begun(self, rows: Place) -> None:
         """Rows that rest on earlier rows, as a running balance does, cannot be calculated at once."""
-        for each in self._begun:
-            if (
-                each.sheet == rows.sheet
-                and rows.left <= each.left <= rows.right
-                and each.top <= rows.bottom
-                and rows.top <= each.bottom
-            ):
-                raise CellByCell
+        alongside = (each for each in self._begun if each.sheet == rows.sheet and rows.left <= each.left <= rows.right)
+        if any(each.top <= rows.bottom and rows.top <= each.bottom for each in alongside):
+            raise CellByCell
 
     def remembered(self, key: Key, fill: Callable[[Step], None]) -> Step:
         if key not in self.steps:
@@ -153,9 +144,7 @@ class Workings:
         if place in self._begun:
             begun = list(self._begun)
             cycle = " → ".join(each.address for each in [*begun[begun.index(place) :][:8], place])
-            raise _Circular(
-                "circular_formula", f"rests on itself: {cycle}", "Type a value in one of these cells.", place
-            )
+            raise Incalculable("circular_formula", f"rests on itself: {cycle}", "Type a value in one of them.", place)
         if self._level > _RESTART_LEVEL and self.saved.runs(place):
             raise _Deferred([*self._begun, place])
         self._begun[place] = None
@@ -181,7 +170,7 @@ class Workings:
                 return self._calculate(span, runs[0].formula, step)
             step.clear()
         whole = [part for part in parts if height(part) >= _SHORTEST_RUN and part != span]
-        split = [part for part in parts if height(part) < _SHORTEST_RUN or part == span]
+        split = [part for part in parts if part not in whole]
         if sum(map(height, split)) > _MOST_CHECKED_CELLS and not changed and self._is_trusted(span):
             self._read_references(cell_at(split[0]), runs[parts.index(split[0])].formula, step)
             if not self._rests_on_new_values(step):
@@ -224,8 +213,9 @@ class Workings:
         try:
             step.value = self._result(place, formula, step)
         except Incalculable as failure:
-            failure.place = failure.place or place
-            if isinstance(failure, _Circular) or not self.saved.is_believable(place):
+            # A cell below has failed for want of a believable value, and then the one saved here is no better.
+            arose_below, failure.place = failure.place is not None, failure.place or place
+            if arose_below or not self.saved.is_believable(place):
                 raise
             self._read_references(place, formula, step)
             if self._rests_on_new_values(step):
@@ -247,9 +237,7 @@ class Workings:
         except SeveralValues:
             if not is_cell(place):
                 raise CellByCell from None
-            raise Incalculable(
-                "several_values", "gives several values", "Name one cell, or add them with SUM."
-            ) from None
+            raise SeveralValues.explained() from None
         if isinstance(value, Blank) or (isinstance(value, Vector) and value.has(Kind.EMPTY)):
             value = evaluation.coerce.blanks_as_zero(value)
         if not is_cell(place):
@@ -261,14 +249,17 @@ class Workings:
     def _read_references(self, place: Place, formula: str, step: Step) -> None:
         """So that a change below a saved value is noticed."""
         evaluation = Evaluation(self, step, place)
+        nodes, located = [], []
         with suppress(Incalculable):
-            for node in walk(parse(formula)):
-                with suppress(Incalculable, CellByCell):
-                    cells = locate(evaluation, node) if isinstance(node, Reference | Name | TableColumn) else None
-                    if isinstance(cells, Place):
-                        evaluation.columns(cells)
-                    elif isinstance(cells, Filled):
-                        evaluation.rows(cells)
+            nodes = [node for node in walk(parse(formula)) if isinstance(node, Reference | Name | TableColumn)]
+        for node in nodes:
+            with suppress(Incalculable, CellByCell):
+                located.append(locate(evaluation, node))
+        for cells in located:
+            if isinstance(cells, Place):
+                evaluation.columns(cells)
+            elif isinstance(cells, Filled):
+                evaluation.rows(cells)
 
     def _rests_on_new_values(self, step: Step) -> bool:
         return any(self.steps[key].is_new for key in step.reads)

@@ -44,6 +44,7 @@ def sums():
         ('=IFS(S!A3>5,1,S!A3>2,2)+SWITCH(S!A6,"Low",10,"High",20,30)+CHOOSE(S!A3,100,200,300)', "322"),
         ("=IFERROR(1/0,4)+IFNA(NA(),5)", "9"),
         ("=ROUND(2.675,2)+ROUND(-0.5,0)+ROUNDUP(0.11,1)+ROUNDDOWN(1299,-2)+INT(-0.5)+MOD(-1,3)", "1202.88"),
+        ('=+ROUND(S!A7,)+IF("true",1,2)+SUM(LEN(Shares))', "12"),
         ("=4^0.5+SQRT(9)+LN(1)+LOG(8,2)", "8"),
         ('=VLOOKUP("vehicle",Rates!A2:B4,2,FALSE)*0.1', "0.045"),
         ('=INDEX(Shares,MATCH("Property",Rates!A2:A4,0))', "0.2"),
@@ -77,6 +78,13 @@ def test_an_amount_is_exact(sums, formula, value):
         ("=IF(1;2;3)", "formula_syntax", "between arguments"),
         ("=ABS(1,5)", "formula_syntax", "too many"),
         ("=1/0", "formula_error", "#DIV/0!"),
+        ("=INDEX(Shares,4)", "formula_error", "#REF!"),
+        ("=S!#REF!*2", "formula_error", "#REF!"),
+        ("=SUM(S!A1:INDEX(Shares,{1,2}))", "unknown_function", "range"),
+        ("=COUNT(S!A1:Z1000000)", "formula_too_large", "5,000,000"),
+        ("=SUM(FACT(Shares))", "unknown_function", "FACT"),
+        ("=SUM(LET(x,Shares,LEN(x)))", "unknown_function", "LEN"),
+        ("=SEQUENCE(3)", "several_values", "SUM"),
         ("=9^9^9^9^9", "formula_error", "#NUM!"),
         ("=Shares*2", "several_values", "SUM"),
         ("=S!A5*2", "read_cell", ""),
@@ -92,6 +100,24 @@ def test_what_cannot_be_calculated_says_why(sums, formula, code, words):
     assert words in finding.message + finding.fix
 
 
+@pytest.mark.parametrize(
+    "each",
+    [
+        "ROUND({B},1)*EXP(-{B})",
+        '--(LEFT({A},1)="P")',
+        '--ISNUMBER(SEARCH("c",{A}))',
+        "SUMIF(Rates!A2:A4,{A},Shares)+COUNTIFS(Shares,{B})",
+        "VLOOKUP({A},Rates!A2:B4,2,FALSE)",
+        "POWER({B},LEN({A}))",
+        "IF({B}>0.3,{B},1)",
+    ],
+)
+def test_a_function_of_one_value_takes_each_cell_of_a_range(sums, each):
+    cells = [sums.amount("=" + each.format(A=f"Rates!A{row}", B=f"Rates!B{row}")) for row in (2, 3, 4)]
+    whole = each.format(A="Rates!A2:A4", B="Rates!B2:B4")
+    assert sums.amount(f"=SUMPRODUCT({whole})") == pytest.approx(sum(cells))
+
+
 def test_references_resolve_names(sums):
     found = sums.references("=Twice*[@[Loan amount]]+'unit costs'!A1+SUM(Shares)+[@x]")
     assert found.cells == (at("S!A2"), at("Unit costs!A1"), at("Rates!B2:B4"))
@@ -100,7 +126,7 @@ def test_references_resolve_names(sums):
 
 CASES = Cases(
     Loan_amount=[100.0, 250.0, 1000.0],
-    Tier=["Gold", "basic", "GOLD"],
+    Tier=["Gold", "basic", "GOLD "],
     Kind=["Vehicle", "Property", "Vehicle"],
     Typed=["$1,200.00", 5.0, "$7"],
     Fee=[9.0, None, 8.0],
@@ -114,12 +140,13 @@ CASES = Cases(
         ('=IF([@Tier]="Gold",600,250)', [600, 250, 600]),
         ("=[@Loan amount]*VLOOKUP([@Kind],Rates!$A$2:$B$4,2,FALSE)", [45, 50, 450]),
         ("=MIN([@Loan amount],300)+MAX(0,[@Loan amount]-500)", [100, 250, 800]),
+        ("=IF([@Fee],1,0)+IF([@Fee]=9,S!A4,0)", [1201, 0, 1]),
         ("=[@Typed]*2", [2400, 10, 14]),
         ("=IF([@Typed]>6,1,0)+LOOKUP([@Typed],{0,6},{10,20})", [21, 10, 21]),
         ('=IF([@Tier]="Gold",[@Fee]*2,1)', [18, 1, 16]),
         ('=IF([@Fee]="",3,[@Fee])+IF(ISBLANK([@Fee]),10,0)', [9, 13, 8]),
         ("=IFERROR(1/([@Loan amount]-250),7)", [-1 / 150, 7, 1 / 750]),
-        ('=IF(LEFT([@Kind],1)&[@Tier]="VGold",1,0)', [1, 0, 1]),
+        ('=IF(LEFT([@Kind],1)&TRIM([@Tier])="VGold",1,0)', [1, 0, 1]),
         ('=SWITCH([@Kind],"Vehicle",1,2)+IFS([@Loan amount]<200,10,[@Loan amount]<500,20,TRUE,30)', [11, 22, 31]),
         ('=IF(AND([@Tier]="gold",[@Loan amount]>=1000),1,0)', [0, 0, 1]),
         ("=INDEX(Shares,MATCH([@Kind],Rates!A2:A4,0))", [0.45, 0.2, 0.45]),
@@ -148,6 +175,14 @@ def test_an_error_in_a_row_has_its_place(sums, formula, code, cell, words):
     finding = refusal(sums.amount, formula, CASES)
     assert (finding.code, finding.place.cell) == (code, cell)
     assert words in finding.message
+
+
+def test_a_text_that_no_case_has_is_warned_of(sums):
+    assert sums.findings('=IF([@Tier]="gold",1,2)+IF([@Tier]<>"",1,2)', CASES) == []
+    for test in ('[@Tier]="Glod"', '"Glod"<>[@Tier]'):
+        (finding,) = sums.findings(f"=IF({test},1,2)", CASES)
+        assert (finding.code, finding.place) == ("never_matched", at("Cases!B2:B4"))
+        assert '"Gold", "basic"' in finding.fix
 
 
 def test_the_library_sees_each_distinct_row_once(sums, monkeypatch):

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
@@ -6,6 +7,7 @@ from formula_books import Cases, at, book, calculator, cases_of, down, refusal
 from reportgen.formulas import workings
 from reportgen.formulas.refresh import with_values
 from reportgen.model.column import Kind
+from reportgen.sources.sheet import ErrorValue, column_of
 
 
 def addresses(places):
@@ -51,6 +53,54 @@ def test_what_cannot_be_calculated_keeps_its_saved_value(formula):
 def test_a_saved_value_that_is_not_believable_is_refused(cells, by_excel):
     finding = refusal(calculator(S=down(*cells), by_excel=by_excel).amount, "=S!A2")
     assert (finding.code, finding.place) == ("unknown_function", at("S!A2"))
+
+
+@pytest.mark.parametrize("above", ["=A2+1", "=MINE(A2)"])
+def test_no_saved_value_is_used_above_a_stale_one(above):
+    sums = calculator(S=down(("=1+1", 5), ("=MINE(A1)", 30), (above, 31)), by_excel=True)
+    assert refusal(sums.amount, "=S!A3").place == at("S!A2")
+
+
+def test_a_column_that_cannot_be_calculated_keeps_its_values_and_frees_no_driver():
+    rows = [[row, (f"=MINE(A{row})*Rates!$A$1", 7)] for row in range(2, 50)]
+    opened = book(Rates=down(0.5, 3), Cases=[["Amount", "Cost"], *rows], by_excel=True)
+    sums, cases, formula = calculator(opened), cases_of(opened), "=[@Cost]+Rates!A1*Rates!A2"
+    assert set(sums.amount(formula, cases)) == {8.5}
+    assert addresses(sums.drivers(formula, cases)) == ["Rates!A2"]
+
+
+def test_an_error_value_in_a_cell_is_named():
+    opened = book(S=down(1), Cases=[["x"], [1], ["=1/0"]])
+    opened = replace(
+        opened, sheets=(opened.sheets[0].with_values([column_of([ErrorValue("#REF!")], at("S!A1"))]), opened.sheets[1])
+    )
+    assert refusal(calculator(opened).amount, "=S!A1*2").message.startswith("S!A1 holds the error #REF!")
+    finding = refusal(calculator(opened).amount, "=[@x]*2", cases_of(with_values(opened)))
+    assert (finding.code, finding.place) == ("error_cell", at("Cases!A3"))
+
+
+def test_a_range_with_a_long_empty_stretch():
+    sums = calculator(S=[[1], *[[]] * 200_000, [5, *[None] * 200, 2]])
+    assert sums.amount("=AVERAGE(S!A:A)+MATCH(5,S!A:A,0)+COUNT(S!ZZ1:ZZ9)") == 200_005
+
+
+def test_tables_by_name():
+    sums = calculator(invoices(3, tables=[{"sheet": "Cases", "range": "A1:D4", "name": "Loans"}]))
+    assert sums.amount("=SUM(Loans[Amount])+VLOOKUP(30,Loans,2,FALSE)") == Fraction("90.5")
+    assert sums.references("=SUM(Loans[Amount])").cells == (at("Cases!A2:A4"),)
+    assert {refusal(sums.amount, each).code for each in ("=SUM(Loans[Sum])", "=SUM(Debts[Amount])")} == {"unknown_name"}
+
+
+def test_cases_that_skip_rows_follow_their_own_formulas():
+    class EveryOther(Cases):
+        def column(self, name):
+            return replace(super().column(name), place=at("Cases!C2:C4"))
+
+        def row_place(self, index):
+            return super().row_place(2 * index)
+
+    changed = calculator(invoices(3)).amount("=[@Premium]", EveryOther(Premium=[0.7, 1.4]), {at("Rates!A1"): 1})
+    assert changed.tolist() == [20, 40]
 
 
 def test_excel_outranks_the_library_only_where_nothing_is_stale():
@@ -196,6 +246,10 @@ def test_a_blank_under_a_column_of_formulas_is_a_gap():
         ("=1/(1+EXP(-A{0}/1010))", 0.7310585786300049),
         ('=IF(A{0}>500,"High","Low")', "High"),
         ("=A{0}>500", True),
+        ("=AND(A{0},F{0})", True),
+        ("=F{0}", 0),
+        ("=SUM(OFFSET(A{0},0,0,1,2))", 1010.5),
+        ("=SUM(OFFSET($A$1,A{0}/10-1,0))", 1010),
         ("=AVERAGE(A{0}:B{0})", 505.25),
         ("=SUM(A$2:A{0})", 51500),
         ("=A{0}/MAX(A:A)+ROW()", 102),

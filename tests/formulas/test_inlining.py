@@ -23,6 +23,8 @@ ROWS = [
         ("=LOOKUP([@x],S!D1:D2,S!C1:C2)", "=CHOOSE(MATCH([@[x]],{0;5},1),S!C1,S!C2)"),
         ("=INDEX(S!C1:C2,MATCH([@x],{0,5}))", "=CHOOSE(MATCH([@[x]],{0,5}),S!C1,S!C2)"),
         ("=SUMPRODUCT(S!A1:A2,S!C1:C2)", "=((S!A1*S!C1)+(S!A2*S!C2))"),
+        ("=MEDIAN(S!A3:A4)", None),
+        ("=S!A1*MAX(S!A1,[@x])*IF(S!A4>0,1,2)", "=((S!A1*MAX(S!A1,[@[x]]))*1)"),
         ("=MEDIAN(S!A1:A3)", None),
         ("=LET(y,S!A1,y*2)", None),
         ('=IF(S!B3=IF(S!A1>0,"","x"),S!A1,S!A2)', None),
