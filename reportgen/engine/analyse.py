@@ -3,56 +3,51 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-import numpy as np
-
-from reportgen.engine.alternatives import compare_with_cases, compare_with_counts
+from reportgen.engine.alternatives import compare_with_counts
 from reportgen.engine.bridge import bridge
-from reportgen.engine.calibration import Levels, Record, calibrate, check_forecast, why_unfair
 from reportgen.engine.claims import check_claims
-from reportgen.engine.compare import choose_lead, differences
-from reportgen.engine.decide import confusion, decide, forecast_cost, realised_cost
-from reportgen.engine.leeway import leeways, moved_thresholds
-from reportgen.engine.problem import Problem
+from reportgen.engine.compare import side_by_side
+from reportgen.engine.drivers import Stakes, sensitivities
+from reportgen.engine.leeway import moved_thresholds
+from reportgen.engine.models import Model
+from reportgen.engine.parts import Scale, parts_of
 from reportgen.engine.review import review
-from reportgen.engine.rule import derive
 from reportgen.engine.shift import Shift
-from reportgen.engine.sweep import hindsight, threshold_spread
 from reportgen.engine.value import expected_value
-from reportgen.model.analysis import Analysis, Conclusions, Decisions, Part
-from reportgen.model.evidence import Evidence, Leeway, Outcomes
+from reportgen.engine.work import Work, in_full, work_out
+from reportgen.model.analysis import Analysis, Conclusions
+from reportgen.model.evidence import Evidence, Leeway
 from reportgen.model.past import Past
 from reportgen.model.settings import Settings
-from reportgen.model.study import UNKNOWN, Counts, Scenario, Scores, Study
-
-Records = dict[Scores, Record]
+from reportgen.model.study import Counts, Scenario, Scores, Study
 
 
 def conclude(study: Study, period: str = "", earlier: Sequence[Past] = (), *, evidence: bool = True) -> Conclusions:
-    """Without `evidence`, only the rules, decisions and totals: enough for a quick what-if."""
-    records: Records = {}
-    analyses = []
+    """Without `evidence`, only the decisions, their savings and the verdicts: enough for a quick what-if."""
+    models = {scores: Model.of(study, scores) for scores in (study.cases.models if study.cases else ())}
+    analyses: list[Analysis] = []
+    works: dict[Analysis, Work] = {}
     for scenario, source in _pairs(study):
+        work = None
         if isinstance(source, Scores):
-            problem = _problem(study, scenario, source)
-            analysis = _of_cases(problem, source, study.settings)
-            if evidence:
-                if study.cases and study.cases.scenario_of is not None:
-                    records.clear()
-                analysis = _with_evidence(analysis, problem, source, study.settings, records)
+            analysis, work = work_out(models[source].under(scenario, study), study)
+            analysis = in_full(analysis, work, study) if evidence else analysis
         else:
-            analysis = _of_counts(scenario, source, study.settings)
+            analysis = _of_counts(scenario, source, study.settings, evidence)
         analyses.append(replace(analysis, flags=tuple(review(analysis.parts))))
+        if work:
+            works[analyses[-1]] = work
 
-    lead, is_best = choose_lead(analyses)
-    lead_problem = _problem(study, lead.scenario, lead.source) if isinstance(lead.source, Scores) else None
-    since = bridge(lead, lead_problem, lead.as_past(period, study), earlier) if earlier else None
+    lead, is_best, differences = side_by_side(analyses, works)
+    work = works.get(lead)
+    since = bridge(lead, work.problem if work else None, lead.as_past(period, study), earlier) if earlier else None
     compared = {past.period for past in since.trend} if since else set()
     return Conclusions(
         tuple(analyses),
         lead,
         is_best,
-        differences(analyses, lead),
-        tuple(check_claims(analyses, lead, lead_problem, study.settings)),
+        differences,
+        tuple(check_claims(analyses, lead, work, study.settings)),
         since,
         tuple(sorted({past.period for past in earlier if past.cases} - compared)),
     )
@@ -67,96 +62,20 @@ def _pairs(study: Study) -> Iterator[tuple[Scenario, Scores | Counts | None]]:
         yield from ((scenario, source) for source in sources or [None])
 
 
-def _problem(study: Study, scenario: Scenario, scores: Scores) -> Problem:
-    assert study.cases is not None
-    rows = np.arange(len(study.cases), dtype=np.int32)
-    everyone = Problem(scenario, rows, scores.values, study.cases.outcomes, Shift.declared(study.settings))
-    if study.cases.scenario_of is None:
-        return everyone
-    return everyone.take(np.flatnonzero(study.cases.scenario_of == study.scenarios.index(scenario)))
-
-
-def _parts(scenario: Scenario, shift: Shift | None) -> tuple[Part, ...]:
-    return tuple(Part(matrix, derive(matrix.fixed, shift) if matrix.fixed else None) for matrix in scenario.matrices)
-
-
-def _of_counts(scenario: Scenario, counts: Counts | None, settings: Settings) -> Analysis:
+def _of_counts(scenario: Scenario, counts: Counts | None, settings: Settings, with_drivers: bool) -> Analysis:
     """Counts, or costs alone."""
-    analysis = Analysis(scenario, counts, _parts(scenario, Shift.declared(settings)))
+    analysis = Analysis(scenario, counts, parts_of(scenario, Scale(Shift.declared(settings))))
     if not (costs := analysis.matrix):
         return analysis
-    analysis = replace(analysis, acts_below=bool(analysis.rule and analysis.rule.acts_below))
-    evidence = Evidence(leeways=tuple(Leeway(k, False, None, (), moved_thresholds(costs, k)) for k in range(4)))
-    if not counts:
-        return replace(analysis, evidence=evidence)
-    alternatives, saving = compare_with_counts(counts.confusion, costs, settings.population_base_rate)
+    confusion, rate = counts.confusion if counts else None, settings.population_base_rate
+    evidence = compare_with_counts(confusion, costs, rate) if confusion else Evidence()
+    leeways = tuple(Leeway(k, False, None, (), moved_thresholds(costs, k), costs[k]) for k in range(4))
+    stakes = Stakes.of_counts(confusion, evidence.saving.against.action if evidence.saving else None, rate)
     return replace(
         analysis,
-        confusion=counts.confusion,
-        value=expected_value(counts.confusion, costs, settings.population_base_rate),
-        evidence=replace(evidence, savings=alternatives, saving=saving),
+        confusion=confusion,
+        value=expected_value(confusion, costs, rate) if confusion else None,
+        evidence=replace(evidence, leeways=leeways),
+        acts_below=bool(analysis.rule and analysis.rule.acts_below),
+        drivers=sensitivities(scenario, stakes) if with_drivers else (),
     )
-
-
-def _of_cases(problem: Problem, scores: Scores, settings: Settings) -> Analysis:
-    decisions = decide(problem, settings.capacity)
-    parts = _parts(problem.scenario, problem.shift)
-    if problem.scenario.segment_of is not None:
-        order = np.argsort(problem.segment, kind="stable")
-        members = np.split(order, np.bincount(problem.segment, minlength=len(parts)).cumsum()[:-1])
-        parts = tuple(_with_totals(part, problem, decisions, each) for part, each in zip(parts, members, strict=True))
-    analysis = Analysis(
-        problem.scenario,
-        scores,
-        parts,
-        decisions,
-        confusion(problem, decisions.chosen),
-        acts_below=problem.acts_below,
-        outcomes=Outcomes(decisions.known, decisions.known, why_unfair(problem, settings.outcomes_from_population)),
-    )
-    if analysis.matrix and analysis.confusion:
-        return replace(analysis, value=expected_value(analysis.confusion, analysis.matrix))
-    return analysis
-
-
-def _with_totals(part: Part, problem: Problem, decisions: Decisions, members: np.ndarray) -> Part:
-    segment, chosen = problem.take(members), decisions.chosen[members]
-    per_action = tuple(np.bincount(chosen, minlength=len(part.matrix.actions)).tolist())
-    return Part(part.matrix, part.rule, per_action, forecast_cost(segment, chosen), realised_cost(segment, chosen))
-
-
-def _with_evidence(
-    analysis: Analysis, problem: Problem, scores: Scores, settings: Settings, records: Records
-) -> Analysis:
-    ours = analysis.decisions
-    assert ours is not None
-    two_actions = len(ours.per_action) == 2
-    places = ours.limit.places if ours.limit else None
-    check = calibration = best_cut_off = None
-    if ours.realised is not None:
-        subset = np.flatnonzero(problem.outcomes != UNKNOWN)
-        known = problem.take(subset)
-        check = check_forecast(known, ours.chosen[subset], analysis.unfair)
-        if not analysis.unfair:
-            if scores not in records:
-                records[scores] = Record(Levels.of(known.score), known.p, known.outcomes)
-            # The known cases get their share of the places, and never fewer than the rule gave them.
-            taken = int((ours.chosen[subset] == 0).sum())
-            share = None if places is None else max(places * len(known) // len(problem), taken)
-            calibration = calibrate(known, records[scores], ours.realised, share)
-            best_cut_off = hindsight(problem, known, records[scores].levels, share) if two_actions else None
-    has_verdict = bool(check and check.verdict != "too_few" and not analysis.unfair)
-    # A handful of early outcomes says less about all the cases than the forecast does.
-    is_realised = analysis.fair_realised is not None and (has_verdict or 2 * ours.known >= len(problem))
-    evidence = replace(
-        compare_with_cases(problem, ours, settings.current_cut_off, is_realised, has_verdict),
-        forecast=check,
-        calibration=calibration,
-        hindsight=best_cut_off,
-        leeways=leeways(problem, ours),
-    )
-    spread = None
-    if two_actions and not problem.scenario.fixed:
-        all_known = scores in records and ours.known == len(problem)
-        spread = threshold_spread(problem, records[scores].levels if all_known else Levels.of(problem.score), places)
-    return replace(analysis, evidence=evidence, spread=spread)

@@ -5,14 +5,15 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import groupby
 
-from reportgen.engine.decide import decide
+from reportgen.engine.decide import least_cost
+from reportgen.engine.policy import Limits
 from reportgen.engine.problem import Problem
 from reportgen.engine.shift import Shift
 from reportgen.engine.value import expected_value
 from reportgen.model.analysis import Analysis
 from reportgen.model.evidence import Bridge
 from reportgen.model.past import Past
-from reportgen.model.study import Four, Matrix, Scenario, exact
+from reportgen.model.study import Amount, CaseAmounts, Matrix, Scenario, exact
 
 
 def bridge(analysis: Analysis, problem: Problem | None, now: Past, earlier: Sequence[Past]) -> Bridge | None:
@@ -23,29 +24,45 @@ def bridge(analysis: Analysis, problem: Problem | None, now: Past, earlier: Sequ
     before = trend[-1]
     start, end = exact(before.total or 0), exact(now.total)
     at_new_volume = start * now.cases / (before.cases or 1)
-    as_before = end if _terms(before) == _terms(now) and now.costs else _under_old_terms(analysis, problem, before, now)
+    as_before = end if _terms(before) == _terms(now) else _under_old_terms(analysis, problem, before)
     mix = (end if as_before is None else as_before) - at_new_volume
     costs = None if as_before is None else end - as_before
     return Bridge(before, start, at_new_volume - start, mix, costs, end, (*trend, now))
 
 
 def _terms(past: Past) -> tuple[object, ...]:
-    return past.matrices, past.limit, past.rates
+    return past.matrices, past.limit, past.budget, past.spend_on_each, past.limited_action, past.rates
 
 
-def _under_old_terms(analysis: Analysis, problem: Problem | None, before: Past, now: Past) -> Fraction | None:
-    """This period's total with the last one's costs, capacity and base rates. None where costs came by case."""
-    old = before.matrices
-    if not old or (before.segments and not (now.segments and set(now.segments) <= set(old))):
+def _under_old_terms(analysis: Analysis, problem: Problem | None, before: Past) -> Fraction | None:
+    """This period's total with the last one's fixed costs, limits and base rates, if they fit these cases."""
+    if (scenario := _old_scenario(analysis.scenario, before)) is None:
         return None
     if problem is None:
-        return -expected_value(analysis.confusion, Four(*old[""])).total if analysis.confusion else None
-    if before.segments:
-        scenario = Scenario("", tuple(Matrix.of(old[name]) for name in now.segments), problem.scenario.segment_of)
-    else:
-        scenario = Scenario("", (Matrix.of(old[""]),))
-    shift = Shift.between(*before.rates) if before.rates else None
-    return exact(decide(replace(problem, scenario=scenario, shift=shift), before.limit).total)
+        costs = scenario.matrices[0].four
+        return -expected_value(analysis.confusion, costs).total if analysis.confusion and costs else None
+    old = replace(problem, scenario=scenario, shift=Shift.between(*before.rates) if before.rates else None)
+    budget = None if before.budget is None else Fraction(before.budget)
+    return exact(least_cost(old, Limits.of(old, before.limit, budget)))
+
+
+def _old_scenario(now: Scenario, before: Past) -> Scenario | None:
+    """Amounts that come with the cases are this period's, as the scores are."""
+    old, matrices = before.matrices, []
+    if before.segments and now.segment_of is None:
+        return None
+    for matrix in now.matrices:
+        fixed = old.get(matrix.name if before.segments else "", ())
+        # A cost that came by case then must come by case now.
+        by_case = {k: cost for k, cost in enumerate(matrix.costs) if isinstance(cost, CaseAmounts)}
+        costs = [by_case.get(k) if cost is None else cost for k, cost in enumerate(fixed)]
+        if not costs or None in costs:
+            return None
+        matrices.append(Matrix.of([cost for cost in costs if cost is not None]))
+    spend = now.spend if before.spend_on_each is None else Amount(Fraction(before.spend_on_each))
+    if before.budget is not None and spend is None:
+        return None
+    return Scenario("", tuple(matrices), now.segment_of, spend, before.limited_action)
 
 
 def _match(period: Sequence[Past], now: Past) -> Past | None:

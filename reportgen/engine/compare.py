@@ -1,62 +1,117 @@
-"""Scenarios and models side by side."""
+"""Scenarios and models side by side. Models are judged by outcomes, never by forecasts, which reward overconfidence."""
 
-import re
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from reportgen.engine.alternatives import counted_saving, has_enough
+from reportgen.engine.policy import Policy, cut
+from reportgen.engine.trial import Trial
+from reportgen.engine.value import expected_value
+from reportgen.engine.work import Work
 from reportgen.model.analysis import Analysis, Difference
+from reportgen.model.evidence import Alternative, Saving
 from reportgen.model.study import Ints
 
-_CENTRAL = re.compile(r"(?i)(?:^|\()(?:base|base case|baseline|central|expected|most likely|current|basis)\)?$")
-_OUTDATED = re.compile(r"(?i)\b(?:superseded|obsolete|outdated|previous|old)\b")
+Works = Mapping[Analysis, Work]
 
 
-def _real_costs(analyses: Sequence[Analysis]) -> dict[Analysis, float]:
-    """What models are judged by. Never their own forecasts, which reward overconfidence."""
-    # The models of a scenario share its outcomes, so those that are unfair to one rank none.
-    unfair = {each.scenario for each in analyses if each.unfair}
-    costs = {}
-    for each in analyses:
-        if each.decisions is None:
-            if each.value:
-                costs[each] = -float(each.value.in_use)
-        elif each.decisions.realised is not None and each.scenario not in unfair:
-            costs[each] = each.decisions.realised
-    return costs
+def side_by_side(analyses: Sequence[Analysis], works: Works) -> tuple[Analysis, bool, tuple[Difference, ...]]:
+    """The lead scenario's best model, whether it is known to be the best, and how each analysis differs."""
+    fields: dict[tuple[object, type], list[Analysis]] = {}
+    for analysis in analyses:
+        fields.setdefault((analysis.scenario, type(analysis.source)), []).append(analysis)
+    first = min(analyses, key=lambda analysis: (analysis.source is None, not analysis.scenario.is_lead))
+    lead, lead_is_best = first, False
+    behind: dict[Analysis, tuple[float | None, Saving | None]] = {}
+    for field in fields.values():
+        best, savings = _rank(field, works)
+        is_ranked = bool(savings) and all(map(_settles, savings.values()))
+        if first in field:
+            lead, lead_is_best = best, is_ranked
+        for each in field:
+            saving = savings.get(each)
+            behind[each] = (saving.amount if saving else 0.0) if is_ranked else None, saving
+
+    def difference(analysis: Analysis) -> Difference:
+        changed = decided_otherwise(analysis, lead)
+        cases = None if changed is None else _cases_changed(analysis, lead, works, changed)
+        return Difference(changed, behind[analysis][0], cases, behind[analysis][1])
+
+    return lead, lead_is_best, tuple(map(difference, analyses))
 
 
-def _comparable(one: Analysis, other: Analysis) -> bool:
-    return one.scenario is other.scenario and type(one.source) is type(other.source)
+def _settles(saving: Saving) -> bool:
+    return saving.is_realised or saving.is_beyond_chance
 
 
-def choose_lead(analyses: Sequence[Analysis]) -> tuple[Analysis, bool]:
-    """The central scenario, else the first, with the model that really cost least; and whether that is known."""
+def _rank(field: Sequence[Analysis], works: Works) -> tuple[Analysis, dict[Analysis, Saving]]:
+    """The model that did best, or else the first; and what it saves against each of the others."""
+    if len(field) == 1 or field[0].source is None:
+        return field[0], {}
+    # The models of a scenario share its outcomes, so those that can test no rule of one model rank none.
+    is_testable = all(each.outcomes.usable for each in field)
 
-    def standing(analysis: Analysis) -> tuple[bool, ...]:
-        name = analysis.scenario.name
-        return analysis.source is None, not _CENTRAL.search(name), bool(_OUTDATED.search(name))
+    def saving(ours: Analysis, theirs: Analysis) -> Saving:
+        return _paired(works[ours], works[theirs], is_testable) if ours in works else _counted(ours, theirs)
 
-    first = min(analyses, key=standing)
-    costs = {each: cost for each, cost in _real_costs(analyses).items() if _comparable(each, first)}
-    return (min(costs, key=costs.__getitem__), True) if len(costs) > 1 else (first, False)
+    best = field[0]
+    for rival in field[1:]:
+        gain = saving(rival, best)
+        best = rival if _settles(gain) and gain.amount > 0 else best
+    return best, {each: saving(best, each) for each in field if each is not best}
 
 
-def differences(analyses: Sequence[Analysis], lead: Analysis) -> tuple[Difference, ...]:
-    costs = _real_costs(analyses)
+def _paired(ours: Work, theirs: Work, is_testable: bool) -> Saving:
+    """On the outcomes that are usable for both."""
+    # Rows that stand for several cases are cut otherwise for each model's folds, and so are taken as decided.
+    mine, other = (work.trial if work.problem.counts is None else work.plain for work in (ours, theirs))
+    problem = mine.problem.hiding(~(ours.usable.known & theirs.usable.known) | (not is_testable))
+    are_fair = ours.trial.outcomes.stand_for_all and theirs.trial.outcomes.stand_for_all
+    if not is_testable:
+        return Trial(problem, mine.ours, mine.outcomes, "forecast").saving(Alternative("model"), other.ours)
+    trial = Trial(problem, mine.ours, mine.outcomes, "realised" if are_fair else "partly_known")
+    return trial.saving(Alternative("model"), other.ours)
 
-    def extra_cost(analysis: Analysis) -> float | None:
-        rivals = [cost for each, cost in costs.items() if _comparable(each, analysis)]
-        return costs[analysis] - min(rivals) if analysis in costs and len(rivals) > 1 else None
 
-    return tuple(Difference(decided_otherwise(each, lead), extra_cost(each)) for each in analyses)
+def _counted(ours: Analysis, theirs: Analysis) -> Saving:
+    """For one case. Counts do not say which cases two models agree on, so their errors are taken as independent."""
+    assert ours.value and theirs.value and ours.confusion and theirs.confusion and ours.matrix
+    errors = ours.value.standard_error_in_use, theirs.value.standard_error_in_use
+    if ours.value.at_population_rate is None and ours.value.base_rate == theirs.value.base_rate:
+        # Counted on the same cases, they share the chance in the base rate.
+        rate = ours.value.base_rate
+        mine, other = (expected_value(counts, ours.matrix, rate) for counts in (ours.confusion, theirs.confusion))
+        errors = mine.standard_error_in_use, other.standard_error_in_use
+    gain = float(ours.value.in_use - theirs.value.in_use)
+    against = Alternative("model", realised=float(-theirs.value.in_use), realised_saving=gain)
+    is_enough = has_enough(ours.confusion) and has_enough(theirs.confusion)
+    return counted_saving(against, float(-ours.value.in_use), math.hypot(*errors), is_enough)
+
+
+def _as_lead(analysis: Analysis, lead: Analysis) -> Ints:
+    """Each of an analysis's actions as a position among the lead's."""
+    names = lead.scenario.action_names
+    return np.array([names.index(name) if name in names else -1 for name in analysis.scenario.action_names], np.int8)
 
 
 def decided_otherwise(analysis: Analysis, lead: Analysis) -> Ints | None:
+    """The rows in which any case is, where both decide the same ones."""
     theirs, ours = analysis.decisions, lead.decisions
     if theirs is None or ours is None or not np.array_equal(theirs.rows, ours.rows):
         return None
-    names, lead_names = analysis.scenario.action_names, lead.scenario.action_names
-    as_lead = np.array([lead_names.index(name) if name in lead_names else -1 for name in names], np.int8)
-    changed: Ints = ours.rows[as_lead[theirs.chosen] != ours.chosen]
+    differs = _as_lead(analysis, lead)[theirs.chosen] != ours.chosen
+    if ours.counts is not None and ours.limit and theirs.limit:
+        differs |= ours.limit.taken != theirs.limit.taken
+    changed: Ints = ours.rows[differs]
     return changed
+
+
+def _cases_changed(analysis: Analysis, lead: Analysis, works: Works, changed: Ints) -> int:
+    if works[lead].problem.counts is None:
+        return len(changed)
+    theirs, as_lead = works[analysis].ours, _as_lead(analysis, lead)
+    fallback = None if theirs.fallback is None else as_lead[theirs.fallback]
+    pieces, (mine, other) = cut(works[lead].problem, works[lead].ours, Policy(as_lead[theirs.chosen], fallback, theirs.taken))
+    return pieces.count(mine.chosen != other.chosen)

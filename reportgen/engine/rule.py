@@ -3,9 +3,13 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import pairwise
+from typing import Any
+
+import numpy as np
 
 from reportgen.engine.shift import Shift
 from reportgen.model.analysis import Band, Crossing, Rule, RuleKind
+from reportgen.model.study import Floats
 
 Costs = Sequence[Fraction]  # as in Matrix.costs
 _CHECK_SCALE = 10_000
@@ -24,6 +28,12 @@ def slope(costs: Costs, action: int) -> Fraction:
     return costs[2 * action] - costs[2 * action + 1]
 
 
+def side(delta_fp: Fraction | Floats, delta_fn: Fraction | Floats) -> Any:
+    """1 where acting pays from a threshold upwards, −1 where downwards, 0 where there is none. Also for columns."""
+    pays_if_event, pays_if_not = delta_fn >= 0, delta_fp <= 0
+    return np.subtract(pays_if_event, pays_if_not, dtype=np.int8)
+
+
 def two_action_rule(costs: Costs) -> tuple[RuleKind, Fraction | None]:
     """t* = ΔFP / (ΔFP + ΔFN), with ΔFP = FP − TN and ΔFN = FN − TP, where a threshold exists.
 
@@ -34,11 +44,9 @@ def two_action_rule(costs: Costs) -> tuple[RuleKind, Fraction | None]:
     """
     tp, fp, fn, tn = costs
     delta_fp, delta_fn = fp - tn, fn - tp
-    if delta_fp <= 0 <= delta_fn:
-        return "always", None
-    if delta_fn < 0 < delta_fp:
-        return "never", None
-    return "at_or_above" if delta_fp > 0 else "at_or_below", Fraction(delta_fp, delta_fp + delta_fn)
+    if not (direction := side(delta_fp, delta_fn)):
+        return "always" if delta_fn >= 0 else "never", None
+    return "at_or_above" if direction > 0 else "at_or_below", Fraction(delta_fp, delta_fp + delta_fn)
 
 
 def lower_envelope(costs: Costs) -> tuple[Band, ...]:

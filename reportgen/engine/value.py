@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from reportgen.model.analysis import Value
-from reportgen.model.study import Four
+from reportgen.model.study import Count, Four
 
 
-def expected_value(counts: Four[int], costs: Four[Fraction], population_rate: Fraction | None = None) -> Value:
+def expected_value(counts: Four[Count], costs: Four[Fraction], population_rate: Fraction | None = None) -> Value:
     """EV = Σ n·b / N = P(pos)·[TPR·bTP + FNR·bFN] + P(neg)·[FPR·bFP + TNR·bTN], with benefits b = −costs.
 
     >>> expected_value(Four(56, 7, 5, 42), Four(-300, 50, 200, 0)).per_case
@@ -47,7 +47,7 @@ def by_rates(base_rate: Fraction, rates: Sequence[Fraction | None], benefits: Se
     return sum((weight * (rate or 0) * benefit for weight, rate, benefit in terms), Fraction(0))
 
 
-def standard_error(counts: Sequence[int], amounts: Sequence[Fraction]) -> float:
+def standard_error(counts: Sequence[Count], amounts: Sequence[Fraction]) -> float:
     """Of the mean amount per case, for multinomial counts: √((Σ n·b²/N − mean²) / N)."""
     cases = sum(counts)
     mean, mean_square = (
