@@ -56,7 +56,10 @@ def test_no_cases_give_no_rows():
             lambda: decide({"a": MATRIX}, pd.DataFrame({"probability": [0.1], "segment": ["b"]})),
             "'b', which has no costs",
         ),
-        (lambda: decide(Actions(dict.fromkeys("abc", (1, 2))), pd.Series([0.1]), capacity=1), "cannot be combined"),
+        (
+            lambda: decide(Actions(dict.fromkeys("abc", (1, 2))), pd.Series([0.1]), capacity=1),
+            "limited_action is one of",
+        ),
         (lambda: decide(Actions({str(k): (k, -k) for k in range(51)}), pd.Series([0.1])), "51 actions.*limit is 50"),
     ],
 )

@@ -114,7 +114,9 @@ def _evidence(savings: Sequence[Saving]) -> Evidence:
     )
 
 
-def compare_with_counts(counts: Four[Count], costs: Four[Fraction], population_rate: Fraction | None = None) -> Evidence:
+def compare_with_counts(
+    counts: Four[Count], costs: Four[Fraction], population_rate: Fraction | None = None
+) -> Evidence:
     """Acting on all and on none, for as many cases as were counted, at the population's base rate if one is given.
 
     >>> saving = compare_with_counts(Four(56, 7, 5, 42), Four(-300, 50, 200, 0)).saving

@@ -16,14 +16,25 @@ from reportgen.engine.shift import Shift
 from reportgen.engine.value import expected_value
 from reportgen.engine.work import Work, in_full, work_out
 from reportgen.model.analysis import Analysis, Conclusions
+from reportgen.model.breakdown import Reach
 from reportgen.model.evidence import Evidence, Leeway
 from reportgen.model.past import Past
 from reportgen.model.settings import Settings
-from reportgen.model.study import Counts, Scenario, Scores, Study
+from reportgen.model.study import Count, Counts, Four, Scenario, Scores, Study
 
 
-def conclude(study: Study, period: str = "", earlier: Sequence[Past] = (), *, evidence: bool = True) -> Conclusions:
-    """Without `evidence`, only the decisions, their savings and the verdicts: enough for a quick what-if."""
+def conclude(
+    study: Study,
+    period: str = "",
+    earlier: Sequence[Past] = (),
+    *,
+    evidence: bool = True,
+    lead: tuple[str, str | None] | None = None,
+) -> Conclusions:
+    """Without `evidence`, only the decisions, their savings and the verdicts: enough for a quick what-if.
+
+    `lead` names the scenario and the model that page one was about before, where it must stay so.
+    """
     models = {scores: Model.of(study, scores) for scores in (study.cases.models if study.cases else ())}
     analyses: list[Analysis] = []
     works: dict[Analysis, Work] = {}
@@ -38,16 +49,17 @@ def conclude(study: Study, period: str = "", earlier: Sequence[Past] = (), *, ev
         if work:
             works[analyses[-1]] = work
 
-    lead, is_best, differences = side_by_side(analyses, works)
-    work = works.get(lead)
-    since = bridge(lead, work.problem if work else None, lead.as_past(period, study), earlier) if earlier else None
+    kept = next((each for each in analyses if (each.scenario.name, each.model) == lead), None)
+    leader, is_best, differences = side_by_side(analyses, works, kept)
+    work = works.get(leader)
+    since = bridge(leader, work.problem if work else None, leader.as_past(period, study), earlier) if earlier else None
     compared = {past.period for past in since.trend} if since else set()
     return Conclusions(
         tuple(analyses),
-        lead,
+        leader,
         is_best,
         differences,
-        tuple(check_claims(analyses, lead, work, study.settings)),
+        tuple(check_claims(analyses, leader, work, study.settings)),
         since,
         tuple(sorted({past.period for past in earlier if past.cases} - compared)),
     )
@@ -77,5 +89,11 @@ def _of_counts(scenario: Scenario, counts: Counts | None, settings: Settings, wi
         value=expected_value(confusion, costs, rate) if confusion else None,
         evidence=replace(evidence, leeways=leeways),
         acts_below=bool(analysis.rule and analysis.rule.acts_below),
+        reach=_reach(confusion) if confusion else None,
         drivers=sensitivities(scenario, stakes) if with_drivers else (),
     )
+
+
+def _reach(counts: Four[Count]) -> Reach:
+    cases = round(counts.tp + counts.fp), round(counts.fn + counts.tn)
+    return Reach(cases, (float(counts.tp), float(counts.fn)), "realised")

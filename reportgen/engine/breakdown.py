@@ -24,7 +24,7 @@ def basis_of(problem: Problem) -> Basis:
     return "realised" if known == problem.cases else "partly_known" if known else "forecast"
 
 
-def _reach(problem: Problem, chosen: Ints) -> Reach:
+def reach(problem: Problem, chosen: Ints) -> Reach:
     def sums(block: Problem, chosen: Ints) -> list[float]:
         events = block.events
         return [block.sum(events * (chosen == action)) for action in range(block.actions)]
@@ -32,7 +32,7 @@ def _reach(problem: Problem, chosen: Ints) -> Reach:
     return Reach(problem.per_action(chosen), tuple(map(tidy, problem.add_up(sums, chosen))), basis_of(problem))
 
 
-def swap(usable: Problem, ours: Policy, trial: Trial, today: Rival) -> Swap:
+def swap(usable: Problem, ours: Policy, our_reach: Reach, trial: Trial, today: Rival) -> Swap:
     """`usable` has the cases as they are decided, with only the usable outcomes."""
     pieces, chosen = settled(usable, ours)
     theirs, actions = today.decide(pieces).chosen, pieces.actions
@@ -48,7 +48,8 @@ def swap(usable: Problem, ours: Policy, trial: Trial, today: Rival) -> Swap:
         subset = np.flatnonzero((tried_theirs.chosen == old) & (tried == new))
         saving = trial.take(subset).saving(today.alternative, tried_theirs.take(subset))
         moves.append(Move(old, new, moved.cases, moved.add_up(lambda block: [block.sum(block.p)])[0], saving))
-    return Swap(tuple(move for move in moves if move.cases), _reach(pieces, theirs), _reach(pieces, chosen))
+    by_row = theirs if pieces is usable else today.decide(usable).chosen
+    return Swap(tuple(move for move in moves if move.cases), reach(pieces, theirs), our_reach, by_row)
 
 
 def by_group(grouping: Grouping, plain: Trial, trial: Trial, against: Alternative, theirs: Policy) -> Breakdown:

@@ -17,19 +17,21 @@ from reportgen.model.study import Ints
 Works = Mapping[Analysis, Work]
 
 
-def side_by_side(analyses: Sequence[Analysis], works: Works) -> tuple[Analysis, bool, tuple[Difference, ...]]:
-    """The lead scenario's best model, whether it is known to be the best, and how each analysis differs."""
+def side_by_side(
+    analyses: Sequence[Analysis], works: Works, kept: Analysis | None
+) -> tuple[Analysis, bool, tuple[Difference, ...]]:
+    """The lead scenario's best model unless one is `kept`, whether it is the best, and how each analysis differs."""
     fields: dict[tuple[object, type], list[Analysis]] = {}
     for analysis in analyses:
         fields.setdefault((analysis.scenario, type(analysis.source)), []).append(analysis)
-    first = min(analyses, key=lambda analysis: (analysis.source is None, not analysis.scenario.is_lead))
+    first = kept or min(analyses, key=lambda analysis: (analysis.source is None, not analysis.scenario.is_lead))
     lead, lead_is_best = first, False
     behind: dict[Analysis, tuple[float | None, Saving | None]] = {}
     for field in fields.values():
         best, savings = _rank(field, works)
         is_ranked = bool(savings) and all(map(_settles, savings.values()))
         if first in field:
-            lead, lead_is_best = best, is_ranked
+            lead, lead_is_best = kept or best, is_ranked and kept in (None, best)
         for each in field:
             saving = savings.get(each)
             behind[each] = (saving.amount if saving else 0.0) if is_ranked else None, saving
@@ -113,5 +115,7 @@ def _cases_changed(analysis: Analysis, lead: Analysis, works: Works, changed: In
         return len(changed)
     theirs, as_lead = works[analysis].ours, _as_lead(analysis, lead)
     fallback = None if theirs.fallback is None else as_lead[theirs.fallback]
-    pieces, (mine, other) = cut(works[lead].problem, works[lead].ours, Policy(as_lead[theirs.chosen], fallback, theirs.taken))
+    pieces, (mine, other) = cut(
+        works[lead].problem, works[lead].ours, Policy(as_lead[theirs.chosen], fallback, theirs.taken)
+    )
     return pieces.count(mine.chosen != other.chosen)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache
+from itertools import pairwise
 
 from reportgen.engine.alternatives import compare_with_counts
 from reportgen.engine.decide import allocate
@@ -74,18 +74,17 @@ def _sensitivity(driver: Driver, stakes: Stakes, saving: float | None) -> Sensit
 
     def swing(value: float) -> Swing | None:
         scenario = driver.scenario_at(value)
-        gains[value] = scenario and stakes.kept(scenario)
+        gains[value] = stakes.kept(scenario) if scenario else None
         if scenario is None:
             return None
         costs = scenario.matrices[0].four if scenario.fixed else None
         return Swing(value, *stakes.remade(scenario), two_action_rule(costs)[1] if costs else None)
 
-    @cache
     def gain(value: float) -> float | None:
-        if value in gains:
-            return gains[value]
-        scenario = driver.scenario_at(value)
-        return scenario and stakes.kept(scenario)
+        if value not in gains:
+            scenario = driver.scenario_at(value)
+            gains[value] = stakes.kept(scenario) if scenario else None
+        return gains[value]
 
     low, high = _stepped(today, -_SWING), _stepped(today, _SWING)
     lower, higher = (swing(low), swing(min(high, 1.0) if is_share else high)) if today else (None, None)
@@ -160,5 +159,5 @@ def _refine(gain: Gain, near: float, far: float, start: float) -> float | None:
         if (at_guess := gain(guess)) is None or min(abs(at_middle), abs(at_guess)) > 2 * largest:
             return None
         points = sorted([*ends, (middle, at_middle), (guess, at_guess)], key=lambda point: abs(point[0] - near))
-        ends = next([one, other] for one, other in zip(points, points[1:], strict=False) if one[1] * other[1] <= 0)
+        ends = next([one, other] for one, other in pairwise(points) if one[1] * other[1] <= 0)
     return None

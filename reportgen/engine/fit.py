@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -43,7 +44,7 @@ def isotonic(events: Floats, cases: Floats) -> tuple[Ints, Floats, Floats]:
     # Whole-array passes do nearly all the pooling; the stack finishes in linear time whatever is left.
     while len(kept := _rises(events / cases)) < 0.9 * len(cases):
         starts, events, cases = starts[kept], np.add.reduceat(events, kept), np.add.reduceat(cases, kept)
-    pools: list[tuple[float, ...]] = []
+    pools: list[tuple[float, float, int]] = []
     for pool in zip(events.tolist(), cases.tolist(), starts.tolist(), strict=True):
         while pools and pools[-1][0] * pool[1] >= pool[0] * pools[-1][1]:
             last = pools.pop()
@@ -90,7 +91,7 @@ def with_unknown(problem: Problem, pieces: Problem) -> Problem:
         score[problem.known] = pieces.score
         return replace(problem, score=score)
     rest = problem.where(problem.outcomes == UNKNOWN)
-    joined = {
+    joined: dict[str, Any] = {
         name: np.concatenate([getattr(pieces, name), getattr(rest, name)])
         for name in ("rows", "score", "outcomes", "counts", "raw")
         if getattr(problem, name) is not None

@@ -60,7 +60,8 @@ def _share_and_pull(block: Problem, index: int, value: Fraction | None) -> tuple
 
 
 def _cheapest_other(block: Problem, action: int) -> Floats:
-    return reduce(np.minimum, (own for other, own in enumerate(block.expected) if other != action))
+    cheapest: Floats = reduce(np.minimum, (own for other, own in enumerate(block.expected) if other != action))
+    return cheapest
 
 
 def _free(problem: Problem, chosen: Ints, values: list[Fraction | None]) -> list[Found]:

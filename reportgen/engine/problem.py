@@ -42,7 +42,8 @@ class Problem:
         return len(self.rows)
 
     def take(self, subset: Ints | slice) -> "Problem":
-        counts, raw = (None if column is None else column[subset] for column in (self.counts, self.raw))
+        counts = None if self.counts is None else self.counts[subset]
+        raw = None if self.raw is None else self.raw[subset]
         rows, score, outcomes = self.rows[subset], self.score[subset], self.outcomes[subset]
         return Problem(self.scenario, rows, score, outcomes, self.shift, counts, raw)
 

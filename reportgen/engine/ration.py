@@ -48,11 +48,14 @@ def ration(problem: Problem, free_choice: Ints, tied: Mask, limits: Limits) -> t
     else:
         work = _by_saving(wanted, saving, tolerance, fallback[worth], tied, places)
 
-    taken, rank = (np.zeros(len(problem), np.int32 if problem.counts is None else np.int64) for _ in range(2))
+    taken: Ints = np.zeros(len(problem), np.int32) if problem.counts is None else np.zeros_like(problem.counts)
+    rank = np.zeros_like(taken)
     served = items.take(work.queue)
     taken[worth[work.queue]] = work.taken
     rank[worth[work.queue]] = served.counts.cumsum() - served.counts + 1
-    (unserved_cost,) = problem.add_up(lambda block, other: [block.sum(block.forecast(*block.costs_of(other)))], fallback)
+    (unserved_cost,) = problem.add_up(
+        lambda block, other: [block.sum(block.forecast(*block.costs_of(other)))], fallback
+    )
     by_saving = served if places is not None else items.take(np.argsort(-saving))
     shown, gains = _curve(by_saving.counts, by_saving, work.taken.sum(), whole=True)
     left_out = served.counts - work.taken
@@ -103,7 +106,7 @@ def _budget(limits: Limits, served: Items, work: WorkList) -> Budget:
 
 def _by_saving(wanted: Problem, saving: Floats, tolerance: Floats, fallback: Ints, tied: Mask, places: int) -> WorkList:
     """Equal savings go in row order."""
-    queue = np.argsort(-saving)
+    queue: Ints = np.argsort(-saving)
     # Floats can misorder savings that are equal or nearly so.
     tolerance = tolerance[queue]
     starts_run = np.append(True, -np.diff(saving[queue]) > np.maximum(tolerance[:-1], tolerance[1:]))[: len(queue)]

@@ -244,7 +244,7 @@ class Trial:
 
 
 def check_forecast(trial: Trial, with_all_outcomes: Trial) -> ForecastCheck | None:
-    """On the usable outcomes. Where the known ones can give no verdict, it is on those, with the reason in its place."""
+    """On the usable outcomes. Where they can give no verdict, on all the known ones, with the reason instead."""
     outcomes = trial.outcomes
     reason: Verdict | None = "fell_short" if outcomes.fell_short else None if outcomes.usable else outcomes.unfair
     if not reason:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.engine.alternatives import Decide, Rival, at_cut_off, compare_with_cases, rivals
-from reportgen.engine.breakdown import basis_of, by_group, swap
+from reportgen.engine.breakdown import basis_of, by_group, reach, swap
 from reportgen.engine.calibration import calibration, money_lost, repair
 from reportgen.engine.decide import allocate, confusion, decide
 from reportgen.engine.drivers import Stakes, sensitivities
@@ -122,17 +122,23 @@ def in_full(analysis: Analysis, work: Work, study: Study) -> Analysis:
         pieces, chosen = pieces.where(has_cases), chosen[has_cases]
     if problem.actions == 2 and (analysis.fit or problem.counts is not None):
         is_realised = analysis.fair_realised is not None
-        analysis = replace(analysis, strategy=strategy(pieces, chosen, basis_of(pieces), is_realised, limits, work.scale))
+        analysis = replace(
+            analysis, strategy=strategy(pieces, chosen, basis_of(pieces), is_realised, limits, work.scale)
+        )
     if groups := study.cases.groups:
         against, theirs = work.baseline.alternative, work.baseline.decide(trial.problem)
-        analysis = replace(analysis, breakdowns=tuple(by_group(by, work.plain, trial, against, theirs) for by in groups))
+        analysis = replace(
+            analysis, breakdowns=tuple(by_group(by, work.plain, trial, against, theirs) for by in groups)
+        )
     if problem.scenario.drivers:
         stakes = Stakes.of_cases(problem, limits, work.ours, work.baseline.decide(problem))
         analysis = replace(analysis, drivers=sensitivities(problem.scenario, stakes))
+    our_reach = reach(pieces, chosen)
     return replace(
         analysis,
+        reach=our_reach,
         evidence=replace(analysis.evidence, leeways=leeways(pieces, chosen, limits)),
-        swap=swap(work.usable, work.ours, trial, work.today) if work.today else None,
+        swap=swap(work.usable, work.ours, our_reach, trial, work.today) if work.today else None,
         typical=typical_cases(pieces, work.scale),
     )
 

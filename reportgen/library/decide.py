@@ -1,20 +1,37 @@
 """Decisions from costs and a DataFrame of probabilities."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
+from functools import cache
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
+from reportgen.engine.decide import allocate
 from reportgen.engine.decide import decide as decide_problem
-from reportgen.engine.problem import Problem
+from reportgen.engine.models import Model
+from reportgen.engine.policy import Limits
 from reportgen.engine.rule import derive
-from reportgen.engine.shift import Shift
 from reportgen.model.analysis import Decisions, Rule
-from reportgen.model.settings import SPECS, Capacity
-from reportgen.model.study import UNKNOWN, CaseAmounts, Cost, Floats, Matrix, Scenario, exact
+from reportgen.model.combinations import obstacles
+from reportgen.model.settings import SPECS, Capacity, Settings
+from reportgen.model.study import (
+    UNKNOWN,
+    Amount,
+    CaseAmounts,
+    Cases,
+    Cost,
+    Floats,
+    Mask,
+    Matrix,
+    Scenario,
+    Scores,
+    Study,
+    exact,
+)
 from reportgen.sources.limits import MAX_ACTIONS
 
 Number = int | float | Decimal | Fraction
@@ -66,12 +83,24 @@ def decide(
     segment: Hashable = "segment",
     capacity: Number | str | None = None,
     base_rates: tuple[Number, Number] | None = None,
+    budget: Number | None = None,
+    spend: CostValue | None = None,
+    limited_action: str | None = None,
+    count: Hashable | None = None,
+    likelier: Literal["higher", "lower"] | None = None,
+    outcome: Hashable | None = None,
 ) -> pd.DataFrame:
     """Each case's expected cost under every action, its decision and that decision's expected cost.
 
     `cases` is a Series of probabilities, or a DataFrame with a `probability` column. With a mapping of segments to
     costs, the `segment` column picks each case's. `capacity` is a count, or a share such as 0.1 or "10%".
-    `base_rates` is (training, population). The result has the index of `cases`. Bad input raises ValueError.
+    `base_rates` is (training, population). `budget` limits the sum of `spend`. Either limit is on `limited_action`.
+    `count` names a column that says how many cases each row stands for.
+
+    With `likelier`, the `probability` column is a raw score, and is fitted to the column `outcome`: 1 or 0, or with
+    `count` the number of events, and missing for new cases.
+
+    The result has the index of `cases`. Bad input raises ValueError.
 
     >>> decide(CostMatrix(fp=40, fn=160), pd.Series([0.10, 0.25, 0.60]))[["decision", "expected_cost"]]
        decision  expected_cost
@@ -80,24 +109,74 @@ def decide(
     2  positive           16.0
     """
     frame = cases if isinstance(cases, pd.DataFrame) else pd.Series(cases).to_frame(probability)
-    p = _numbers(frame, probability)
-    if len(outside := np.flatnonzero((p < 0) | (p > 1))):
-        raise ValueError(
-            f"Row {frame.index[outside[0]]} has {p[outside[0]]:g}, but a probability lies between 0 and 1."
-        )
-    scenario = _scenario(costs, frame, segment)
-    limit = _capacity(capacity)
-    if limit and len(scenario.action_names) > 2:
-        raise ValueError(
-            "A capacity and three or more actions cannot be combined: there is no exact method for that here."
-        )
     rates = [_fraction(rate, "a base rate") for rate in base_rates or ()]
     if len(rates) not in (0, 2) or not all(0 < rate < 1 for rate in rates):
         raise ValueError("Give a training and a population base rate, each above 0 and below 1.")
-    shift = Shift.between(*rates) if rates else None
-    problem = Problem(scenario, np.arange(len(p)), p, np.full(len(p), UNKNOWN, np.int8), shift)
-    decisions = decide_problem(problem, limit)
-    return decisions_frame(decisions, scenario, p, shift is not None).set_axis(frame.index)
+    settings = Settings(capacity=_capacity(capacity), budget=None if budget is None else _fraction(budget, "a budget"))
+    if settings.budget is not None and settings.budget < 0:
+        raise ValueError(f"The budget is {budget}, but it cannot be negative.")
+    if rates:
+        settings = replace(settings, training_base_rate=rates[0], population_base_rate=rates[1])
+    scenario = _scenario(costs, frame, segment)
+    scenario = replace(
+        scenario,
+        spend=None if spend is None else _amount(spend, frame, "the spend"),
+        limited_action=_limited_action(limited_action, scenario, settings),
+    )
+    scores = _scores(frame, probability, likelier)
+    study = Study((scenario,), _cases(frame, scores, count, outcome), settings=settings)
+    if obstacle := next((each for each in obstacles(study) if each.severity == "error"), None):
+        raise ValueError(f"{obstacle.message} {obstacle.fix}")
+    problem = Model.of(study, scores).problem
+    decisions = decide_problem(problem, allocate(problem, Limits.of(problem, settings.capacity, settings.budget)))
+    return decisions_frame(decisions, scenario, scores.values, bool(rates), bool(likelier)).set_axis(frame.index)
+
+
+def _require(is_good: Mask, frame: pd.DataFrame, values: Floats, rule: str) -> None:
+    if len(bad := np.flatnonzero(~is_good)):
+        raise ValueError(f"Row {frame.index[bad[0]]} has {values[bad[0]]:g}, but {rule}.")
+
+
+def _scores(frame: pd.DataFrame, name: Hashable, likelier: Literal["higher", "lower"] | None) -> Scores:
+    values = _numbers(frame, name)
+    if likelier is None:
+        _require((values >= 0) & (values <= 1), frame, values, "a probability lies between 0 and 1")
+    elif likelier not in ("higher", "lower"):
+        raise ValueError(f'likelier is {likelier!r}, but must be "higher" or "lower".')
+    return Scores(str(name), values, likelier=likelier)
+
+
+def _cases(frame: pd.DataFrame, scores: Scores, count: Hashable | None, outcome: Hashable | None) -> Cases:
+    counts = np.ones(len(frame)) if count is None else _numbers(frame, count)
+    _require((counts >= 0) & (counts % 1 == 0), frame, counts, "a count of cases is a whole number from 0")
+    events = None if outcome is None else _numbers(frame, outcome, may_be_missing=True)
+    if events is not None:
+        rule = "an outcome is 1 or 0" if count is None else "the events are a whole number from 0 to the row's count"
+        _require(np.isnan(events) | ((events >= 0) & (events <= counts) & (events % 1 == 0)), frame, events, rule)
+    cases = _Rows((scores,), np.full(len(frame), UNKNOWN, np.int8), np.arange(len(frame)), labels=frame.index)
+    if count is not None:
+        return replace(cases, counts=counts.astype(np.int64), events=events)
+    return cases if events is None else replace(cases, outcomes=np.nan_to_num(events, nan=UNKNOWN).astype(np.int8))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Rows(Cases):
+    """Cases that messages name by the frame's index."""
+
+    labels: pd.Index
+
+    def row_of(self, index: int) -> str:
+        return f"row {self.labels[index]}"
+
+
+def _limited_action(name: str | None, scenario: Scenario, settings: Settings) -> int:
+    names = scenario.action_names
+    if name in names:
+        return names.index(name)
+    is_limited = settings.capacity is not None or settings.budget is not None
+    if name is not None or (is_limited and len(names) > 2):
+        raise ValueError(f"Say which action the limit is on: limited_action is one of {list(names)}.")
+    return 0
 
 
 def _fraction(number: object, what: str) -> Fraction:
@@ -127,13 +206,13 @@ def _column(frame: pd.DataFrame, name: Hashable) -> "pd.Series":
     return found[0]
 
 
-def _numbers(frame: pd.DataFrame, name: Hashable) -> Floats:
+def _numbers(frame: pd.DataFrame, name: Hashable, may_be_missing: bool = False) -> Floats:
     column = _column(frame, name)
     if column.dtype.kind in "Mm":
         raise ValueError(f"The column {name!r} holds dates or times, where numbers are needed.")
     numbers = pd.to_numeric(column, errors="coerce")
     values: Floats = numbers.to_numpy(float, na_value=np.nan)
-    if len(bad := np.flatnonzero(~np.isfinite(values))):
+    if len(bad := np.flatnonzero(~np.isfinite(values) & ~(column.isna().to_numpy() & may_be_missing))):
         raise ValueError(
             f"Row {frame.index[bad[0]]} of {name!r} has {column.iloc[bad[:1]].tolist()[0]!r}, where a number is needed."
         )
@@ -151,10 +230,9 @@ def _scenario(costs: Costs | Mapping[Hashable, Costs], frame: pd.DataFrame, segm
     if (count := len(next(iter(layouts)))) > MAX_ACTIONS:
         raise ValueError(f"There are {count} actions, and the limit is {MAX_ACTIONS}.")
 
-    def cost(value: CostValue) -> Cost | Fraction:
-        return (
-            CaseAmounts(_numbers(frame, value), label=value) if isinstance(value, str) else _fraction(value, "a cost")
-        )
+    @cache
+    def cost(value: CostValue) -> Cost:
+        return _amount(value, frame, "a cost")
 
     matrices = tuple(
         Matrix.of([cost(value) for pair in each.actions.values() for value in pair], list(each.actions), str(name))
@@ -169,17 +247,37 @@ def _scenario(costs: Costs | Mapping[Hashable, Costs], frame: pd.DataFrame, segm
     return Scenario("", matrices, segment_of)
 
 
+def _amount(value: CostValue, frame: pd.DataFrame, what: str) -> Cost:
+    return (
+        CaseAmounts(_numbers(frame, value), label=value) if isinstance(value, str) else Amount(_fraction(value, what))
+    )
+
+
 def _column_name(value: CostValue) -> str | None:
     return value if isinstance(value, str) else None
 
 
-def decisions_frame(decisions: Decisions, scenario: Scenario, scores: Floats, is_shifted: bool) -> pd.DataFrame:
+def decisions_frame(
+    decisions: Decisions, scenario: Scenario, scores: Floats, is_shifted: bool, is_raw: bool = False
+) -> pd.DataFrame:
     names: Sequence[str] = scenario.action_names
-    frame = pd.DataFrame({"probability": scores} | ({"corrected_probability": decisions.p} if is_shifted else {}))
+    frame = pd.DataFrame({"score" if is_raw else "probability": scores})
+    if is_raw or is_shifted:
+        frame["corrected_probability" if is_shifted else "probability"] = decisions.p
+    if decisions.counts is not None:
+        frame["count"] = decisions.counts
+    if decisions.thresholds is not None and not scenario.fixed:
+        frame["threshold"] = decisions.thresholds
     for name, costs in zip(names, decisions.expected, strict=True):
         frame[f"cost_if_{name}"] = costs
     frame["decision"] = pd.Categorical.from_codes(decisions.chosen, pd.Index(names))
     frame["expected_cost"] = decisions.cost
-    if decisions.limit:
-        frame["rank"] = pd.Series(decisions.limit.rank, dtype="Int64").mask(decisions.limit.rank == 0)
+    if limit := decisions.limit:
+        frame["rank"] = pd.Series(limit.rank, dtype="Int64").mask(limit.rank == 0)
+        if decisions.counts is not None:
+            frame["taken"] = limit.taken
+        if spend := scenario.spend:
+            frame["spend"] = limit.taken * (
+                float(spend.value) if isinstance(spend, Amount) else spend.values[decisions.rows]
+            )
     return frame

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.model.breakdown import Breakdown, Sensitivity, StrategyRow, Swap
+from reportgen.model.breakdown import Breakdown, Reach, Sensitivity, StrategyRow, Swap
 from reportgen.model.evidence import Advice, Bridge, ClaimCheck, Evidence, Flag, Outcomes, Saving, Unfair
 from reportgen.model.past import Past
 from reportgen.model.study import Amount, Cost, Count, Counts, Floats, Four, Ints, Matrix, Scenario, Scores, Study
@@ -224,6 +224,7 @@ class Analysis:
     outcomes: Outcomes = Outcomes()  # noqa: RUF009
     fit: Fit | None = None
     # A quick what-if leaves out the rest, and `spread`.
+    reach: Reach | None = None  # of the decisions, or of the counts to the nearest case
     swap: Swap | None = None
     breakdowns: tuple[Breakdown, ...] = ()
     strategy: tuple[StrategyRow, ...] = ()  # for bands and raw scores, from acting on none to acting on all

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from reportgen.model.evidence import Basis, ForecastCheck, Saving
-from reportgen.model.study import Driver, Grouping
+from reportgen.model.study import Driver, Grouping, Ints
 
 SMALLEST_GROUP = 10  # fewer cases are not published on their own
 
@@ -54,6 +54,7 @@ class Swap:
     moves: tuple[Move, ...]  # only those with cases
     today: Reach
     ours: Reach
+    today_by_row: Ints  # as Decisions.chosen
 
     @property
     def now_acted(self) -> int:

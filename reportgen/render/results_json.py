@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from fractions import Fraction
 
-from reportgen.model.analysis import Analysis, Difference, Part, Rule
-from reportgen.model.evidence import Bridge, Evidence, Saving
+from reportgen.model.analysis import Analysis, Difference, Limit, Part, Rule
+from reportgen.model.breakdown import Breakdown, Group, Reach, Sensitivity, Swap
+from reportgen.model.evidence import Alternative, Bridge, Evidence, Saving
 from reportgen.model.finding import Finding
 from reportgen.model.study import Study, TableReading
 from reportgen.render.report import Report
@@ -58,29 +59,39 @@ def _analysis(analysis: Analysis, difference: Difference, study: Study) -> Json:
         **_exact(analysis.threshold),
         "acts_below": analysis.acts_below,
         "bands": _bands(analysis.rule, names),
-        "cases": decisions and len(decisions),
+        "cases": decisions and decisions.cases,
         "positive": decisions.per_action[0] if decisions and len(names) == 2 else None,
         "actions": dict(zip(names, decisions.per_action, strict=True)) if decisions and len(names) > 2 else None,
         "expected_cost": decisions and decisions.total,
         "expected_cost_sd": decisions and decisions.sd,
         "realised_cost": decisions and decisions.realised,
+        "advice": analysis.advice,
         "unfair_outcomes": analysis.unfair,
+        "outcomes": decisions and asdict(analysis.outcomes),
+        "score_cut_off": analysis.score_cut_off,
+        "cross_validated_cost": analysis.fit and analysis.fit.cross_validated_cost,
+        "fit": [asdict(step) for step in analysis.fit.steps] if analysis.fit and analysis.fit.steps else None,
         "confusion": analysis.confusion and analysis.confusion._asdict(),
         "ev_per_case": value and value.per_case,
         "ev_total": value and value.total,
         "ev_standard_error": value and value.standard_error,
         "ev_at_population_rate": value and value.at_population_rate,
         "ties": decisions and decisions.ties,
-        "capacity": limit
-        and {
-            "places": limit.places,
-            "worth_acting": limit.worth_acting,
-            "cost_of_limit": limit.cost_of_limit,
-            "next_place_worth": limit.next_place_worth,
-        },
+        "capacity": _capacity(limit) if limit and limit.places is not None else None,
+        "budget": limit and _budget(limit),
+        "limited_action": limit and names[analysis.scenario.limited_action],
+        "spend": decisions and decisions.spend,
         "segments": None if analysis.scenario.segment_of is None else [_part(part, names) for part in analysis.parts],
-        "decided_otherwise_than_lead": None if difference.changed is None else len(difference.changed),
+        "typical_cases": [_part(each.part, names) | {"share_below": each.share_below} for each in analysis.typical]
+        or None,
+        "swap": analysis.swap and _swap(analysis.swap, names),
+        "groups": {each.grouping.heading: _groups(each, names) for each in analysis.breakdowns} or None,
+        "group_summary": {each.grouping.heading: _group_summary(each, names) for each in analysis.breakdowns} or None,
+        "strategy": _strategy(analysis) or None,
+        "drivers": dict(map(_driver, analysis.drivers)) or None,
+        "decided_otherwise_than_lead": difference.changed_cases,
         "extra_cost_over_best": difference.extra_cost,
+        "behind_best": _saving(difference.behind_best, names),
         "evidence": _evidence(analysis.evidence, names),
         "history": summary,
     }
@@ -93,28 +104,114 @@ def _part(part: Part, names: Sequence[str]) -> Json:
         "rule": part.rule.kind if part.rule else "per_case",
         **_exact(part.rule.threshold if part.rule else None),
         "bands": _bands(part.rule, names),
-        "actions": dict(zip(names, part.per_action, strict=True)),
+        "actions": dict(zip(names, part.per_action, strict=True)) if part.per_action else None,
         "expected_cost": part.expected,
         "realised_cost": part.realised,
+        "score_cut_off": part.score_cut_off,
     }
 
 
+def _fields(record: object, *keys: str) -> Json:
+    return {key: getattr(record, key) for key in keys}
+
+
+def _capacity(limit: Limit) -> Json:
+    return _fields(limit, "places", "worth_acting", "cost_of_limit", "next_place_worth")
+
+
+def _budget(limit: Limit) -> Json | None:
+    if not limit.budget:
+        return None
+    money = _fields(limit.budget, "amount", "wanted", "next_unit_worth", "shortfall")
+    return money | _fields(limit, "worth_acting", "saving", "cost_of_limit")
+
+
+def _alternative(alternative: Alternative, names: Sequence[str]) -> Json:
+    actions = _fields(alternative, "action", "otherwise")
+    return asdict(alternative) | {key: None if action is None else names[action] for key, action in actions.items()}
+
+
+def _saving(saving: Saving | None, names: Sequence[str]) -> Json | None:
+    if not saving:
+        return None
+    return asdict(saving) | {"against": _alternative(saving.against, names), "is_realised": saving.is_realised}
+
+
 def _evidence(evidence: Evidence, names: Sequence[str]) -> Json:
-    def named(alternative: Json) -> Json:
-        return alternative | {"action": None if alternative["action"] is None else names[alternative["action"]]}
-
-    def saved(saving: Saving | None) -> Json | None:
-        return asdict(saving) | {"is_realised": saving.is_realised, "against": named(asdict(saving.against))} if saving else None
-
-    best = evidence.hindsight
+    repair = evidence.repair
     return {
-        "saving": saved(evidence.saving),
-        "saving_on_current": saved(evidence.saving_on_current),
-        "alternatives": [named(asdict(each)) for each in evidence.alternatives],
+        "saving": _saving(evidence.saving, names),
+        "saving_on_current": _saving(evidence.saving_on_current, names),
+        "alternatives": [
+            _alternative(each.against, names) | _fields(each, "amount", "basis", "verdict", "margin", "bounds")
+            for each in evidence.savings
+        ],
         "forecast": evidence.forecast and asdict(evidence.forecast),
+        "effect": evidence.effect and asdict(evidence.effect),
         "calibration": evidence.calibration and asdict(evidence.calibration),
-        "hindsight": best and {key: getattr(best, key) for key in ("best_cut_off", "acts_below", "best_cost")},
+        "repair": repair
+        and {
+            "cut_off": repair.cut_off,
+            "action_for_all": None if repair.action_for_all is None else names[repair.action_for_all],
+            "cross_validated_cost": repair.gain.ours,
+            "gain": repair.gain.amount,
+            "margin": repair.gain.margin,
+        },
+        "hindsight": evidence.hindsight and _fields(evidence.hindsight, "best_cut_off", "acts_below", "best_cost"),
         "leeways": [asdict(each) for each in evidence.leeways],
+    }
+
+
+def _reach(reach: Reach) -> Json:
+    return _fields(reach, "share_acted", "events_caught", "rate_among_rest", "basis")
+
+
+def _swap(swap: Swap, names: Sequence[str]) -> Json:
+    moves = [
+        {"today": names[move.today], "ours": names[move.ours], "saving": _saving(move.saving, names)}
+        | _fields(move, "cases", "events_expected")
+        for move in swap.moves
+    ]
+    policies = {"today": _reach(swap.today), "ours": _reach(swap.ours)}
+    return _fields(swap, "now_acted", "no_longer_acted") | policies | {"moves": moves}
+
+
+def _group(group: Group, names: Sequence[str]) -> Json:
+    return {
+        "cases": group.cases,
+        "positive": group.per_action[0] if len(names) == 2 else None,
+        "actions": dict(zip(names, group.per_action, strict=True)) if len(names) > 2 else None,
+        "expected_cost": group.expected_cost,
+        "saving": _fields(group.saving, "amount", "basis", "verdict", "margin", "bounds"),
+        "forecast": group.forecast and asdict(group.forecast),
+    }
+
+
+def _groups(breakdown: Breakdown, names: Sequence[str]) -> Json:
+    return {group.name: _group(group, names) for group in breakdown.groups if not group.pooled}
+
+
+def _group_summary(breakdown: Breakdown, names: Sequence[str]) -> Json:
+    """The pool stands apart from the groups, so that it can take no group's name."""
+    gap, pool = breakdown.gap, next((group for group in breakdown.groups if group.pooled), None)
+    return {
+        "largest_gap": gap
+        and {"highest": gap.highest.name, "lowest": gap.lowest.name} | _fields(gap, "size", "is_beyond_chance"),
+        "pool": pool and _group(pool, names) | {"groups": pool.pooled},
+        "withheld_cases": breakdown.withheld,
+    }
+
+
+def _strategy(analysis: Analysis) -> list[Json]:
+    keys = "cut_off", "expected_cost", "realised_cost", "is_rule", "is_feasible"
+    return [_fields(row, *keys) | _reach(row.reach) for row in analysis.strategy]
+
+
+def _driver(sensitivity: Sensitivity) -> tuple[str, Json]:
+    driver, swings = sensitivity.driver, _fields(sensitivity, "lower", "higher")
+    figures = _fields(driver, "label", "value") | _fields(sensitivity, "break_even", "pays_above", "saving", "at_stake")
+    return f"{driver.place.sheet}!{driver.place.cell}", figures | {
+        key: end and asdict(end) for key, end in swings.items()
     }
 
 

@@ -10,7 +10,7 @@ from studies import analysis, study
 
 import reportgen
 from reportgen.engine.analyse import conclude
-from reportgen.engine.calibration import isotonic
+from reportgen.engine.fit import isotonic
 from reportgen.model.settings import Capacity
 from reportgen.model.study import Matrix, Scenario, Terms
 
@@ -91,10 +91,10 @@ def test_a_few_early_outcomes_give_no_verdict_and_leave_the_saving_a_forecast():
 
 @pytest.mark.parametrize(
     ("outcomes", "verdict"),
-    [([1] * 40 + [-1] * 60, "one_sided"), ([0] * 10 + [-1] * 90, "too_few"), ([1] * 100, "worse")],
+    [([1] * 40 + [-1] * 60, "one_sided"), ([0] * 10 + [-1] * 90, "too_few"), ([1] * 100, "one_sided")],
     ids=["only events are marked", "no rare event yet", "every outcome is known"],
 )
-def test_outcomes_that_are_all_alike_judge_the_model_only_if_none_is_missing(outcomes, verdict):
+def test_outcomes_that_are_all_alike_give_no_verdict(outcomes, verdict):
     assert analysis((0, 1, 4, 0), [0.05] * 100, outcomes).evidence.forecast.verdict == verdict
 
 
@@ -283,4 +283,5 @@ def test_isotonic_fit_equals_the_max_min_formula(events):
     wanted = [
         max(min(np.mean(events[i : j + 1]) / 3 for j in range(k, size)) for i in range(k + 1)) for k in range(size)
     ]
-    assert isotonic(np.array(events, float), np.full(size, 3.0)).tolist() == pytest.approx(wanted)
+    starts, _, rates = isotonic(np.array(events, float), np.full(size, 3.0))
+    assert np.repeat(rates, np.diff(starts, append=size)).tolist() == pytest.approx(wanted)
