@@ -39,6 +39,25 @@ def test_segments_actions_and_base_rates():
     assert decide(MATRIX, pd.Series([0.8]), base_rates=(0.5, 0.1))["corrected_probability"][0] == pytest.approx(4 / 13)
 
 
+def test_a_budget_on_one_of_three_actions():
+    cases = pd.DataFrame({"probability": [0.2, 0.2, 0.5], "amount": [1000, 400, 900], "minutes": [9, 4, 5]})
+    actions = Actions({"Approve": ("amount", 0), "Review": (8, 8), "Decline": (0, 150)})
+    decided = decide(actions, cases, budget=10, spend="minutes", limited_action="Review")
+    assert (decided["decision"].tolist(), decided["spend"].tolist()) == (["Decline", "Review", "Review"], [0, 4, 5])
+
+
+def test_bands_of_a_raw_score_under_a_capacity():
+    bands = pd.DataFrame({"points": [700, 600, 500, 450], "loans": [100, 100, 50, 10], "bad": [2, 30, 25, None]})
+    decided = decide(MATRIX, bands, probability="points", likelier="lower", count="loans", outcome="bad", capacity=90)
+    assert (decided["probability"].tolist(), decided["taken"].tolist()) == ([0.02, 0.3, 0.5, 0.5], [0, 30, 50, 10])
+
+
+def test_a_raw_score_with_costs_by_case_gives_each_threshold():
+    cases = pd.DataFrame({"z": [-1, 2, 3], "bad": [False, True, None], "amount": [10, 30, 90]})
+    decided = decide(CostMatrix(fp=10, fn="amount"), cases, probability="z", likelier="higher", outcome="bad")
+    assert (decided["probability"].tolist(), decided["threshold"].tolist()) == ([0, 1, 1], [0.5, 0.25, 0.1])
+
+
 def test_no_cases_give_no_rows():
     assert len(decide(MATRIX, pd.Series([], dtype=float), capacity=3)) == 0
 
@@ -50,6 +69,13 @@ def test_no_cases_give_no_rows():
         (lambda: decide(MATRIX, pd.Series([0.1, None])), "Row 1 of 'probability'"),
         (lambda: decide(MATRIX, pd.DataFrame({"p": [0.1]})), "one column 'probability'"),
         (lambda: decide(CostMatrix(fp=float("nan"), fn=1), pd.Series([0.1])), "finite"),
+        (lambda: decide(MATRIX, pd.Series([0.1]), budget=5), "what acting on one case lays out"),
+        (lambda: decide(MATRIX, pd.Series([0.1]), budget=-5, spend=1), "cannot be negative"),
+        (lambda: decide(MATRIX, pd.DataFrame({"probability": 0.1, "x": -1}, ["a"]), spend="x"), "in row a is -1"),
+        (lambda: decide(MATRIX, pd.DataFrame({"probability": [0.1], "n": 1.5}), count="n"), "Row 0 has 1.5"),
+        (lambda: decide(MATRIX, pd.DataFrame({"probability": [0.1], "y": 2}), outcome="y"), "1 or 0"),
+        (lambda: decide(MATRIX, pd.Series([650]), likelier="lower"), "none is known"),
+        (lambda: decide(MATRIX, pd.Series([650]), likelier="up"), '"higher" or "lower"'),
         (lambda: decide(MATRIX, pd.Series([0.1]), capacity=-1), "capacity must be"),
         (lambda: decide(MATRIX, pd.Series([0.1]), base_rates=(0.5, 1)), "base rate"),
         (

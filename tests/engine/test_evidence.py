@@ -208,6 +208,9 @@ def test_matrix_review(costs, codes):
         ({"costs": (0, 40, 160, 0), "p": [0.1, 0.25, 0.6], "claimed_expected_cost": F(152)}, False, "upside_down", 0),
         ({"costs": (0, 1, 199, 0), "claimed_threshold": F("0.01")}, False, None, F("0.005")),
         ({"costs": (0, 1, 4, 0), "p": [0.5], "capacity": Capacity(F(0)), "claimed_threshold": F("0.2")}, True, None, 0),
+        ({"costs": (0, 12, 0, 0), "counts": (0, 37, 0, 63), "claimed_ev": F(-4)}, False, None, F("0.44")),
+        (VOUCHER | {"claimed_ev": F("140.45"), "population_base_rate": F(1, 10)}, False, "sample_base_rate", 0),
+        (VOUCHER | {"claimed_ev": F("19.47"), "population_base_rate": F(1, 10)}, True, None, 0),
         (VOUCHER | {"claimed_ev": F("140.45")}, True, None, 0),
         (VOUCHER | {"claimed_ev": F("139.85")}, False, "rounded_rates", 0),
         (VOUCHER | {"claimed_ev": F("138.85")}, False, "rounded_rates", -1),
@@ -285,3 +288,53 @@ def test_isotonic_fit_equals_the_max_min_formula(events):
     ]
     starts, _, rates = isotonic(np.array(events, float), np.full(size, 3.0))
     assert np.repeat(rates, np.diff(starts, append=size)).tolist() == pytest.approx(wanted)
+
+
+def test_a_fixed_cost_beside_costs_by_case_moves_by_an_amount():
+    tp, _, fn, _ = analysis((0, 10, [100, 400], 0), [0.2, 0.01]).evidence.leeways
+    assert (tp.is_factor, tp.value, tp.stable) == (False, 0, pytest.approx((-590, 60)))
+    assert (fn.is_factor, fn.value, fn.stable) == (True, None, pytest.approx((0.4, 2.475)))
+
+
+def test_the_bridge_shows_a_fixed_cost_beside_costs_by_case():
+    before = past((0, 10, [100, 400], 0), [0.2, 0.5])
+    bridge = conclude(study((0, 12, [100, 400], 0), [0.2, 0.5]), "2027-02", [before]).bridge
+    assert (bridge.mix, bridge.costs, bridge.changed_costs) == (0, F("2.6"), [("", 1, 10, 12)])
+
+
+@pytest.mark.parametrize("old", [{"fixed_costs": ()}, {"segments": ("A",)}, {"budget": "5"}])
+def test_old_terms_that_do_not_fit_these_cases_leave_one_step_for_scores_and_costs(old):
+    before = replace(past((0, 10, [100, 400], 0), [0.2, 0.5]), **old)
+    bridge = conclude(study((0, 12, [100, 400], 0), [0.2, 0.5]), "2027-02", [before]).bridge
+    assert (bridge.mix, bridge.costs) == (F("2.6"), None)
+
+
+def test_the_bridge_puts_a_new_budget_among_the_settings():
+    inputs = (0, 40, 160, 0), [0.3, 0.6]
+    bridge = conclude(study(*inputs, spend=40, budget=F(80)), "2027-02", [past(*inputs, spend=40, budget=F(79))]).bridge
+    assert (bridge.mix, bridge.costs) == (0, -20)
+
+
+def test_the_bridge_for_counts_takes_the_new_counts_under_the_old_costs():
+    before = past((0, 10, 50, 0), None, None, (10, 10, 10, 70))
+    bridge = conclude(study((0, 10, 60, 0), counts=(30, 30, 10, 130)), "2027-02", [before]).bridge
+    assert (bridge.start, bridge.volume, bridge.mix, bridge.costs, bridge.end) == (600, 600, -400, 100, 900)
+
+
+def test_a_period_keeps_its_bands_and_how_its_advice_turned_out():
+    january = past((10, 0, 3, 3, 0, 10), [0.01, 0.99] * 20, [1, 0] * 20)
+    assert (january.band_actions, january.band_edges) == ((0, 1, 2), (0.3, 0.7))
+    assert (january.advice, january.saving, january.saving_verdict) == ("simple_rule", -280, "loses")
+    bridge = conclude(study((10, 0, 3, 3, 0, 10), [0.5]), "2027-02", [january]).bridge
+    assert (bridge.last_with_outcomes, bridge.failed) == (january, (january,))
+
+
+def test_segments_have_their_own_totals_and_may_share_a_column_of_costs():
+    plain = study((0, 40, [100, 200, 300], 0), [0.5, 0.1, 0.5], [1, -1, 0])
+    matrices = plain.scenarios[0].matrices[0], Matrix.of([F(0), F(10), F(20), F(0)])
+    parts = conclude(replace(plain, scenarios=(Scenario("Base", matrices, np.array([0, 1, 0])),))).lead.parts
+    assert [(part.per_action, part.expected, part.realised) for part in parts] == [((2, 0), 40, 40), ((0, 1), 2, None)]
+
+
+def test_a_probability_of_the_opposite_event_is_noticed():
+    assert analysis((0, 1, 4, 0), [0.1, 0.9] * 20, [1, 0] * 20).evidence.calibration.ranks_backwards
