@@ -1,109 +1,157 @@
-"""How sure the advice is, and what to watch, in words for page one."""
+"""How sure the advice is, in words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from reportgen.model.analysis import Analysis, Conclusions
-from reportgen.model.evidence import CHANCE, ERRORS
-from reportgen.model.finding import Finding
-from reportgen.model.text import clip
+from reportgen.model.evidence import CHANCE, Bridge, Effect
+from reportgen.model.study import Counts
 from reportgen.render.wording import Wording
 
-_WATCHED = 4
-_LONGEST_POINT = 230
-# These have their own sentences on the page.
-_SAID_ELSEWHERE = ("model_loses", "forecast_failed", "one_sided_outcomes")
+_MOST_POINTS = 4
 
 
-def how_sure(lead: Analysis, words: Wording) -> Iterator[str]:
+def how_sure(conclusions: Conclusions, words: Wording) -> list[str]:
+    lead, evidence = conclusions.lead, conclusions.lead.evidence
+    points = [verdict(lead, words) if lead.decisions else " ".join(_without_cases(lead, words))]
+    if conclusions.bridge:
+        points.append(turned_out(conclusions.bridge, lead, words))
+    if evidence.effect:
+        points.append(effect(evidence.effect, words))
+    if lead.advice == "follow":
+        points.append(" ".join(repair(lead, words)))
+        if evidence.saving and evidence.saving_on_current:
+            points.append(words.saving(lead, evidence.saving))
+    points.insert(1, " ".join(_among_models(conclusions, words)))
+    return list(filter(None, points))[:_MOST_POINTS]
+
+
+def _without_cases(lead: Analysis, words: Wording) -> Iterator[str]:
+    if not (lead.value and lead.confusion):
+        yield words.say("sure.costs_alone")
+        return
     show, saving = words.show, lead.evidence.saving
-    if lead.decisions:
-        yield verdict(lead, words)
-    elif lead.value and lead.confusion and saving:
-        counted, spread = words.many(sum(lead.confusion)), show.money(CHANCE * lead.value.standard_error_in_use)
-        if saving.has_enough_outcomes:
-            yield f"With {counted} counted, chance alone could move the figure by {spread} {words.a_case} either way."
-        else:
-            yield f"There is no verdict on the model yet: {counted}, or the events among them, are too few to judge by."
-        if lead.value.at_population_rate is not None:
-            own_rate, own = show.percent(lead.value.base_rate), words.cost_or_gain(-lead.value.per_case)
-            yield f"At the counts' own base rate of {own_rate}, the model brings {own} {words.a_case}."
-    else:
-        yield "The rule follows exactly from the costs. With no cases or outcomes, there is no verdict on any model."
-    if saving and saving.is_realised and saving.amount and saving.has_enough_outcomes:
-        what = "shortfall" if saving.is_loss else "saving"
-        judged = "is more than chance would explain" if saving.is_beyond_chance else "is small enough to be chance"
-        yield f"The {what} of {show.money(abs(saving.amount))} {judged} (up to {show.money(saving.margin)} either way)."
-    elif saving and not saving.is_realised:
-        yield "The saving is the model's own forecast, which can never show a loss. Only outcomes can confirm it."
-
-
-def to_watch(conclusions: Conclusions, findings: Sequence[Finding], words: Wording) -> list[str]:
-    lead, show = conclusions.lead, words.show
-    warnings = [each for each in findings if each.severity == "warning" and each.code not in _SAID_ELSEWHERE]
-    points = [clip(each.message, _LONGEST_POINT) for each in warnings]
-    if len(points) >= _WATCHED:
-        more = len(points) - _WATCHED + 2
-        points[_WATCHED - 2 :] = [f"{more} more warnings are listed at the end."]
-    if (limit := lead.decisions and lead.decisions.limit) and limit.binds:
-        points.insert(
-            0,
-            f"The limit costs an expected {show.money(limit.cost_of_limit)}. One more place "
-            f"would save {show.money(limit.next_place_worth)}.",
-        )
-    if bridge := conclusions.bridge:
-        points.append(
-            f"In {bridge.before.period} the {'forecast' if lead.decisions else 'total'} was "
-            f"{words.cost_or_gain(bridge.start)}, for {words.many(bridge.before.cases or 0)}."
-        )
-    return [*points, *_most_telling_cost(lead, words)][:_WATCHED] or ["The advice holds only as long as the costs do."]
+    counted, margin = words.many(sum(lead.confusion)), show.money(CHANCE * lead.value.standard_error_in_use)
+    yield words.say(
+        "sure.counted" if saving and saving.has_enough_outcomes else "sure.few_counted", counted=counted, margin=margin
+    )
+    if lead.value.at_population_rate is not None:
+        rates = {
+            "own": show.percent(lead.value.base_rate),
+            "population": show.percent(words.study.settings.population_base_rate or 0, 6),
+        }
+        yield words.say("sure.reweighted", None, **rates)
 
 
 def verdict(analysis: Analysis, words: Wording) -> str:
-    """Whether the forecast held."""
-    check, decisions = analysis.evidence.forecast, analysis.decisions
-    if not check or not decisions:
-        return (
-            "No outcomes are known yet, so there is no verdict on the model: the "
-            "figures hold if its probabilities are right."
-        )
-    known = f"{words.show.count(decisions.known)} known outcome{'s' * (decisions.known != 1)}"
-    if analysis.unfair:
-        return f"There is no verdict on the model: {words.unfair(analysis)}."
-    if check.verdict == "too_few":
-        return f"There is no verdict on the model yet: {known}, or the events among them, are too few to judge by."
-    gap = words.show.money(abs(check.realised - check.expected))
-    side = "worse" if check.realised > check.expected else "better"
-    if check.realised == check.expected:
-        return f"The forecast held. On the {known} the result was exactly as forecast."
-    if check.verdict == "holds":
-        return f"The forecast held. On the {known} the result was {gap} {side} than forecast, which chance explains."
-    return (
-        f"The forecast did not hold. On the {known} the result was {gap} "
-        f"{side} than forecast, more than chance explains."
+    """Whether the forecast held, or why that cannot be said."""
+    check, outcomes, money = analysis.evidence.forecast, analysis.outcomes, words.money(analysis)
+    if analysis.fit:
+        said = words.say("sure.fitted", outcomes.usable)
+        return said if outcomes.stand_for_all else f"{said} {words.say('sure.but', reason=words.unfair(analysis))}"
+    if not check:
+        return words.say("sure.no_outcomes")
+    if check.verdict == "fell_short":
+        return words.say("sure.fell_short")
+    if check.verdict not in ("holds", "worse", "better", "too_few"):
+        return words.say("sure.no_verdict", reason=words.unfair(analysis))
+    key = "nearly_holds" if check.verdict == "holds" and check.is_beyond_chance else check.verdict
+    said = words.say(
+        f"sure.{key}",
+        check.cases,
+        expected=words.result(check.expected, money),
+        realised=words.result(check.realised, money),
     )
+    if outcomes.stand_for_all:
+        return said
+    if outcomes.unfair == "selective" and outcomes.seen_range:
+        low, high = map(words.show.share, outcomes.seen_range)
+        return f"{said} {words.say('sure.seen_range', low=low, high=high)}"
+    key = "sure.untouched" if outcomes.unfair == "changed_by_action" else "sure.but"
+    return f"{said} {words.say(key, reason=words.unfair(analysis))}"
 
 
-def _most_telling_cost(analysis: Analysis, words: Wording) -> Iterator[str]:
-    quarters = [index for index, error in enumerate(ERRORS) if abs(error) * 4 == 1]
-    leeways, show = analysis.evidence.leeways, words.show
-    if analysis.decisions and leeways:
-        regret, cost = max((max(each.regrets[index] for index in quarters), each.cost) for each in leeways)
-        if regret > 0:
-            yield (
-                f"Above all, check the amount for {words.outcome(analysis, cost)}. If it is off by "
-                f"a quarter, this rule wastes up to {show.money(regret)}."
-            )
-        else:
-            yield "No decision changes if any one cost is off by a quarter."
-    elif analysis.threshold is not None:
-        moved = [
-            (sorted(ends), each.cost)
-            for each in leeways
-            if len(ends := [t for k in quarters if (t := each.thresholds[k]) is not None]) == 2
-        ]
-        if moved:
-            (low, high), cost = max(moved, key=lambda each: each[0][1] - each[0][0])
-            yield (
-                f"If the amount for {words.outcome(analysis, cost)} is off by a quarter, the cut-off "
-                f"lies between {show.percent(low)} and {show.percent(high)}."
-            )
+def effect(found: Effect, words: Wording) -> str:
+    """What the action does to the outcome, or how to find out."""
+    show, held = words.show, found.hold_out
+    if held:
+        measured = words.say(
+            "effect.measured" if held.prevented.value >= 0 else "effect.brings_about",
+            held.cases,
+            share=show.share(abs(held.prevented.value)),
+            low=show.share(held.prevented.low if held.prevented.value >= 0 else -held.prevented.high),
+            high=show.share(held.prevented.high if held.prevented.value >= 0 else -held.prevented.low),
+        )
+        return f"{measured} {words.say(f'effect.{held.verdict}', assumed=show.share(found.assumed))}"
+    said = [
+        words.say(
+            "effect.seen",
+            found.acted,
+            expected=show.number(found.events_expected, 0),
+            seen=show.number(found.events_seen, 0),
+        )
+    ]
+    if found.hold_out_needed:
+        key = "effect.hold_out" if found.periods_needed == 1 else "effect.long_hold_out"
+        said.append(words.say(key, found.hold_out_needed, periods=show.count(found.periods_needed)))
+    return " ".join(said)
+
+
+def repair(analysis: Analysis, words: Wording) -> Iterator[str]:
+    """What to use until the probabilities are mended."""
+    if not (found := analysis.evidence.repair):
+        return
+    money, deeds = words.money(analysis), words.actions(analysis)
+    if found.cut_off is not None:
+        whom = words.say("whom.at", range=words.side(words.score(analysis, found.cut_off), analysis.acts_below))
+        yield words.say("repair.cut_off", do=deeds[0].do(whom))
+    elif found.action_for_all is None:
+        yield words.say("repair.ranking")
+    elif analysis.advice == "follow":
+        deed = deeds[found.action_for_all]
+        yield words.say("repair.same_for_all", do=deed.do(words.everyone(deed)))
+    else:
+        return
+    yield words.say("repair.gain", amount=money.total(found.gain.amount), margin=money.total(found.gain.margin))
+
+
+def turned_out(bridge: Bridge, lead: Analysis, words: Wording) -> str:
+    """How the advice of the latest earlier period with outcomes turned out."""
+    past = bridge.last_with_outcomes
+    if not past or past.mean_probability is None or past.expected_on_known is None:
+        return ""
+    money, month = words.money(lead), words.show.month(past.period)
+    realised = past.realised if past.realised_on_usable is None else past.realised_on_usable
+    if past.verdict not in ("holds", "worse", "better") or realised is None:
+        reason = words.say(f"unfair.{past.verdict or 'too_few'}")
+        return words.say("turned_out.no_verdict", month=month, reason=reason)
+    results = {"expected": words.result(past.expected_on_known, money), "realised": words.result(realised, money)}
+    said = words.say(f"turned_out.{past.verdict}", None, month=month, **results)
+    if past.saving is None or past.saving_basis != "realised" or past.saving_verdict == "same":
+        return said
+    other = words.say("alternative.earlier_policy" if past.baseline == "current" else "alternative.earlier")
+    amounts = {"result": words.saving_or_loss(past.saving, money), "margin": money.total(past.saving_margin or 0)}
+    return f"{said} {words.say('turned_out.saving', None, other=other, **amounts)}"
+
+
+def _among_models(conclusions: Conclusions, words: Wording) -> Iterator[str]:
+    lead = conclusions.lead
+    pairs = zip(conclusions.analyses, conclusions.differences, strict=True)
+    others = {each: found.behind_best for each, found in pairs if each.scenario is lead.scenario and each is not lead}
+    rivals = [each for each in others if type(each.source) is type(lead.source)]
+    ours = words.quoted(words.model(lead))
+    gaps = {each: gap for each in rivals if (gap := others[each])}
+    if conclusions.lead_is_best and gaps:
+        runner_up = min(gaps, key=lambda each: gaps[each].amount)
+        gap, money = gaps[runner_up], words.money(lead)
+        yield words.say(
+            "models.best" if gap.verdict == "saves" else "models.level" if not gap.amount else "models.by_chance",
+            len(rivals) + 1,
+            ours=ours,
+            rival=words.quoted(words.model(runner_up)),
+            amount=money.total(gap.amount),
+        )
+    elif rivals:
+        reason = next(filter(None, map(words.unfair, [lead, *rivals])), words.say("unfair.unknown"))
+        yield words.say("models.unranked", len(rivals) + 1, ours=ours, reason=reason)
+    if any(isinstance(each.source, Counts) for each in others if each not in rivals):
+        yield words.say("models.counted_apart", ours=ours)

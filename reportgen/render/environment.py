@@ -31,6 +31,7 @@ def _environment(overrides: tuple[tuple[str, str], ...]) -> jinja2.Environment:
             [jinja2.DictLoader(dict(overrides)), packaged, jinja2.PrefixLoader({"default": packaged})]
         ),
         autoescape=True,
+        extensions=["jinja2.ext.do"],
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

@@ -2,13 +2,15 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, datetime
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
+from itertools import zip_longest
 
 from babel import Locale
-from babel.dates import format_date
+from babel.dates import format_date, format_skeleton
 from babel.numbers import format_decimal
 
 from reportgen.model.study import Floats
@@ -34,6 +36,23 @@ def rounded(number: Number, places: int) -> Decimal:
 def short_name(text: str, length: int) -> str:
     """Clipped, and with no word so long that it would push a table off the page."""
     return clip(re.sub(r"(\S{19})\S{4,}", r"\1…", text), length)
+
+
+def short_names(names: Sequence[str], length: int) -> list[str]:
+    """Short, yet as different as they were: names that would be cut alike keep the part where they first differ."""
+    shortened = [short_name(name, length) for name in names]
+    alike = defaultdict[str, list[int]](list)
+    for index, short in enumerate(shortened):
+        alike[short].append(index)
+    for indexes in alike.values():
+        if len(whole := {names[index] for index in indexes}) == 1:
+            continue
+        shared = next(at for at, letters in enumerate(zip_longest(*whole)) if len(set(letters)) > 1)
+        start = max(names[indexes[0]].rfind(" ", 0, shared) + 1, shared - length // 4)
+        endings = short_names([names[index][start:] for index in indexes], length // 2) if start else indexes
+        for index, ending in zip(indexes, endings, strict=True):
+            shortened[index] = f"{clip(names[index], max(length - length // 2, 2))} {ending}".rstrip()
+    return shortened
 
 
 def places_to_separate(threshold: Fraction, p: Floats | None, acts_below: bool = False) -> int:
@@ -70,8 +89,9 @@ class Show:
         pattern = self._grouping + ("." + "0" * least + "#" * (places - least) if places else "")
         return "−" * (value < 0) + format_decimal(abs(value), pattern, self.locale)
 
-    def count(self, number: int) -> str:
-        return self.number(number, 0)
+    def count(self, number: Number) -> str:
+        """Counts that were worked out from rates need not be whole."""
+        return self.number(number, 2, 0)
 
     def exact(self, number: Number) -> str:
         """An input, with all its digits."""
@@ -121,18 +141,30 @@ class Show:
             text + NO_BREAK * (NO_BREAK in self.locale.percent_formats[None].pattern.replace("\u202f", NO_BREAK)) + "%"
         )
 
+    def share(self, share: Number | None) -> str:
+        """To two digits or so, and never rounded to none or all: 35%, 9.8%, 0.04%, 99.7%."""
+        if share is None:
+            return "–"
+        size = abs(float(share))
+        from_an_end = min(size, abs(1 - size))
+        places = 3 if size < 0.1 or from_an_end < 0.01 else 2
+        while from_an_end > 1e-9 and not rounded(from_an_end, places):
+            places += 1
+        return self.percent(share, places)
+
+    def significant(self, number: Number, digits: int = 3) -> str:
+        """With as many decimals as give so many digits."""
+        size = math.floor(math.log10(abs(float(number)))) if number else 0
+        return self.number(number, min(max(digits - 1 - size, 0), _MOST_PLACES), 0)
+
     def threshold(self, threshold: Fraction, p: Floats | None = None, acts_below: bool = False) -> str:
         return self.percent(threshold, places_to_separate(threshold, p, acts_below))
 
-    def span(self, ends: tuple[float | None, float | None], prefix: str = "") -> str:
-        """A range that may be open, with enough decimals to tell its ends apart."""
-        low, high = ends
+    def ends(self, low: float | None, high: float | None) -> tuple[str, str]:
+        """Of a range that may be open, with enough decimals to tell them apart."""
         width = abs(high - low if low is not None and high is not None else low or high or 0)
         places = min(max(1 - math.floor(math.log10(width)), 2 * (width < 100)), 6) if width else 2
-        first, last = (prefix + self.number(end or 0, places) for end in ends)
-        if low is None:
-            return "at any value" if high is None else f"up to {last}"
-        return f"from {first}" if high is None else f"{first} to {last}"
+        return self.number(low or 0, places), self.number(high or 0, places)
 
     def short(self, number: float) -> str:
         """For an axis."""
@@ -143,3 +175,6 @@ class Show:
 
     def date(self, day: date) -> str:
         return format_date(day, "long", self.locale)
+
+    def month(self, period: str) -> str:
+        return format_skeleton("yMMMM", datetime.strptime(period, "%Y-%m"), locale=self.locale)

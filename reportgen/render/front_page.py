@@ -1,16 +1,18 @@
-"""Page one, which must stand alone: what to do, what it is worth, how sure that is, and what to watch."""
+"""Page one, which must stand alone: what to do, what changes, what it is worth, how sure that is and what to watch."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from reportgen.model.analysis import Analysis, Conclusions, Difference
-from reportgen.model.evidence import CHANCE, Alternative, Saving
+from reportgen.model.analysis import Conclusions
+from reportgen.model.evidence import CHANCE, Saving
 from reportgen.model.finding import Finding
 from reportgen.model.study import Counts
-from reportgen.render.assurance import how_sure, to_watch
-from reportgen.render.wording import Wording, quoted, sentence
+from reportgen.render.assurance import how_sure, repair
+from reportgen.render.risks import what_could_change
+from reportgen.render.wording import Wording
 
-_ROOMY_LETTERS = 1350
+_MOST_MOVES = 2
+_PLAIN_ODDS = 20  # the largest n in "1 in n"
 
 
 @dataclass(frozen=True)
@@ -20,240 +22,202 @@ class Figure:
     detail: str
 
 
-@dataclass(frozen=True)
-class Bar:
-    """Positions are percentages of the chart's width."""
-
-    label: str
-    value: str
-    start: float
-    width: float
-    is_ours: bool
-
-
 class FrontPage:
     def __init__(self, conclusions: Conclusions, findings: Sequence[Finding], words: Wording) -> None:
-        self._all, self._lead = conclusions, conclusions.lead
-        self.how_sure, self.to_watch = list(how_sure(self._lead, words)), to_watch(conclusions, findings, words)
-        self._drift = next((each for each in findings if each.code == "drift"), None)
-        self._words, self._show = words, words.show
-        self._saving = self._lead.evidence.saving
-        self._is_counts = isinstance(self._lead.source, Counts)
-        self._loss = self._saving if self._saving and self._saving.is_loss else None
-        self.headline = words.advice(self._lead)
+        self._lead = lead = conclusions.lead
+        self._words, self._say, self._show = words, words.say, words.show
+        self._money, self._deeds = words.money(lead), words.actions(lead)
+        self._is_counts = isinstance(lead.source, Counts)
+        self.headline = words.advice(lead)
+        self.alert = self._alert(conclusions, findings)
+        self.paragraphs = [" ".join(each) for each in map(list, self._paragraphs()) if each]
+        self.figures = list(self._figures())
+        self.how_sure = how_sure(conclusions, words)
+        self.to_watch = what_could_change(conclusions, findings, words)
 
-    def _against(self, saving: Saving) -> str:
-        return self._words.alternative(self._lead, saving.against)
+    def _alert(self, conclusions: Conclusions, findings: Sequence[Finding]) -> str:
+        """The headline has said it already where the model is advised against."""
+        lead = self._lead
+        if lead.advice == "follow" and (caveat := self._words.caveat(lead)):
+            return caveat
+        has_failed = conclusions.bridge and conclusions.bridge.failed
+        if has_failed and conclusions.bridge and conclusions.bridge.failed[-1] is not conclusions.bridge.trend[-1]:
+            return self._say("front.drift", drift=next(each.message for each in findings if each.code == "drift"))
+        return ""
 
-    @property
-    def _verdict(self) -> str | None:
-        return self._lead.evidence.forecast.verdict if self._lead.evidence.forecast else None
+    def _paragraphs(self) -> list[Iterator[str]]:
+        if self._is_counts:
+            return [self._worth_of_counts(), self._rule_for_counts()]
+        if self._lead.advice == "simple_rule":
+            return [self._instead(), repair(self._lead, self._words), self._rule_as_it_is()]
+        return [self._change(), self._measures(), self._rule()]
 
-    @property
-    def is_short(self) -> bool:
-        """Whether the page has room for larger type."""
-        texts = [self.headline, *self.paragraphs, *(self.alert or ()), *self.how_sure, *self.to_watch]
-        texts += [*self._words.changes, *(bar.label for bar in self.bars)]
-        return sum(map(len, texts)) + 2 * len(self._words.study.settings.title or "") < _ROOMY_LETTERS
-
-    @property
-    def paragraphs(self) -> Iterator[str]:
-        words, lead, show = self._words, self._lead, self._show
-        if lead.confusion and self._is_counts:
-            acted, cases = lead.confusion.tp + lead.confusion.fp, sum(lead.confusion)
-            advice = (
-                f" Unless the costs are wrong, prefer {self._against(self._loss)}."
-                if self._loss and self._loss.has_enough_outcomes
-                else ""
+    def _change(self) -> Iterator[str]:
+        lead = self._lead
+        if baseline := lead.evidence.baseline:
+            yield self._words.saving(lead, baseline)
+        moves = lead.swap.moves if lead.swap else ()
+        if len(moves) > _MOST_MOVES:
+            yield self._say("front.moves", sum(move.cases for move in moves))
+            return
+        for move in moves:
+            yield self._say(
+                "front.move", move.cases, today=self._deeds[move.today].done, ours=self._deeds[move.ours].done
             )
-            yield (
-                f"The model advised {words.doing(lead.scenario.action_names[0], show.count(acted))} of "
-                f"{words.many(cases)}, rightly for {show.count(lead.confusion.tp)} of them.{advice}"
-            )
-            yield f"If the model can give probabilities, they allow the best rule. {words.rule(lead)}"
-        else:
-            is_discredited = bool(self._loss and self._loss.is_beyond_chance)
-            yield "If its probabilities were right, the rule would be as follows. " * is_discredited + words.rule(lead)
-            yield from self._why()
-        if compared := " ".join([*self._against_current(), *self._models(), *self._scenarios()]):
-            yield compared
+
+    def _measures(self) -> Iterator[str]:
+        """What the business counts: the cases acted on, the events among them, and the event rate among the rest."""
+        lead, show = self._lead, self._show
+        if lead.fit and sum(new := lead.fit.new_per_action):
+            done = self._deeds[0].done
+            yield self._say("front.new_cases", new[0], new=show.count(sum(new)), done=done)
+        reach = lead.reach
+        if not reach or len(self._deeds) > 2 or not all(reach.per_action) or reach.share_caught is None:
+            return
+        yield self._say(
+            f"front.reach.{'seen' if reach.basis == 'realised' else 'expected'}",
+            acted=self._words.many(reach.per_action[0]),
+            done=self._deeds[0].done,
+            caught=show.share(reach.share_caught),
+            rest=show.count(reach.per_action[1]),
+            rest_done=self._deeds[1].done,
+            rate=show.share(reach.rate_among_rest),
+        )
+
+    def _rule(self) -> Iterator[str]:
+        lead = self._lead
+        if not self._words.has_cut_off(lead) or (lead.decisions and not all(lead.decisions.per_action)):
+            yield self._words.rule(lead)
+        yield from self._why()
 
     def _why(self) -> Iterator[str]:
-        words, rule = self._words, self._lead.rule
-        if rule and self._lead.kind == "at_or_above" and rule.delta_fp is not None and rule.delta_fn is not None:
-            acting, waiting = map(words.doing, self._lead.scenario.action_names)
-            yield (
-                f"The reason: {acting} by mistake loses {self._show.money(rule.delta_fp)}, and {waiting} by mistake "
-                f"loses {self._show.money(rule.delta_fn)}. At that probability the two risks weigh the same."
-            )
-
-    def _caveat(self, rival: Analysis, extra: float) -> str:
-        lead = self._lead
-        if not (self._saving and self._saving.has_enough_outcomes):
-            return " The outcomes are too few to be sure of that."
-        if not (self._is_counts and lead.value and rival.value and lead.confusion and rival.confusion):
-            return ""
-        if (sum(lead.confusion), lead.value.base_rate) != (sum(rival.confusion), rival.value.base_rate):
-            return " They were counted on different cases, so the comparison is rough."
-        return " Chance could explain that gap." * (extra < CHANCE * lead.value.standard_error_in_use)
-
-    def _against_current(self) -> Iterator[str]:
-        """What a manager would gain by changing today's practice."""
-        if not (saving := self._lead.evidence.saving_on_current):
+        lead, rule, show = self._lead, self._lead.rule, self._show
+        if not (rule and lead.kind == "at_or_above" and rule.threshold and rule.delta_fp and rule.delta_fn):
             return
-        amount = self._show.money(abs(saving.amount))
-        if not saving.is_realised:
-            effect = f"is forecast to save {amount}" if saving.amount else "is forecast to save nothing"
-        elif not saving.amount:
-            effect = "would have saved nothing on the known outcomes"
+        outcomes = self._words.outcomes(lead.scenario.action_names)
+        ratio = rule.delta_fn / rule.delta_fp
+        has_two_costs = lead.matrix is not None and not (lead.matrix.tp or lead.matrix.tn)
+        if has_two_costs and not show.currency and ratio != 1:
+            dearer, cheaper = (outcomes[2], outcomes[1]) if ratio > 1 else (outcomes[1], outcomes[2])
+            yield self._say(
+                "front.why.ratio", dearer=dearer, cheaper=cheaper, times=show.significant(max(ratio, 1 / ratio))
+            )
         else:
-            effect = f"would have {'lost' if saving.is_loss else 'saved'} {amount} on the known outcomes"
-            if not saving.has_enough_outcomes:
-                effect += ", which are too few to be sure"
-            elif not saving.is_beyond_chance:
-                effect += ", though chance could explain that"
-        yield f"Against {self._against(saving)}, this rule {effect}."
+            amounts = {"saves": show.money(rule.delta_fn), "costs": show.money(rule.delta_fp)}
+            yield self._say("front.why.amounts", None, hit=outcomes[0], miss=outcomes[1], **amounts)
+        is_plain = rule.threshold.numerator == 1 and rule.threshold.denominator <= _PLAIN_ODDS
+        odds = (
+            self._say("front.one_in", rule.threshold.denominator)
+            if is_plain
+            else self._words.edge(lead, rule.threshold)
+        )
+        if lead.score_cut_off is None:
+            yield self._say("front.why.so", odds=odds)
+        else:
+            score = show.exact(lead.score_cut_off)
+            yield self._say("front.why.so_score", odds=odds, score=score, column=self._words.quoted(lead.model or ""))
 
-    @property
-    def _others(self) -> list[tuple[Analysis, Difference]]:
-        pairs = zip(self._all.analyses, self._all.differences, strict=True)
-        return [pair for pair in pairs if pair[0] is not self._lead]
+    def _instead(self) -> Iterator[str]:
+        yield self._words.caveat(self._lead)
+        if saving := self._lead.evidence.saving:
+            yield self._say("front.instead", other=self._words.alternative(self._lead, saving.against))
 
-    def _models(self) -> Iterator[str]:
-        lead, show, words = self._lead, self._show, self._words
-        models = {each: difference.extra_cost for each, difference in self._others if each.scenario is lead.scenario}
-        rivals = [each for each in models if type(each.source) is type(lead.source)]
-        counted = len(models) - len(rivals)
-        ours, compared = quoted(lead.model or ""), f"{len(rivals) + 1} models{' with probabilities' * bool(counted)}"
-        if self._all.lead_is_best:
-            runner_up = min(rivals, key=lambda each: models[each] or 0)
-            extra = models[runner_up] or 0
-            basis = f" {words.a_case}" if self._is_counts else " on the known outcomes"
-            margin = f"{show.money(extra)} better{basis} than" if extra else "as well as"
-            yield (
-                f"Of the {compared}, this page follows the best, {ours}: "
-                f"it did {margin} {quoted(runner_up.model or '')}.{self._caveat(runner_up, extra)}"
-            )
-        elif models:
-            yield f"This page follows {ours}."
-            if rivals:
-                reason = next(filter(None, map(words.unfair, [lead, *rivals])), "no outcomes are known")
-                yield f"The {compared} cannot be ranked: {reason}."
-        if counted:
-            yield "Models known only by their counts are not ranked against it."
+    def _rule_as_it_is(self) -> Iterator[str]:
+        yield self._say("front.as_it_is", action=self._words.action(self._lead))
 
-    def _scenarios(self) -> Iterator[str]:
-        lead, words, pairs = self._lead, self._words, self._others
-        if (scenarios := len(words.study.scenarios)) > 1:
-            changed = [
-                len(each.changed) for other, each in pairs if each.changed is not None and other.source is lead.source
-            ]
-            effect = (
-                f"; under the others, up to {words.many(max(changed))} would be decided otherwise"
-                if any(changed)
-                else ""
-            )
-            yield f"This is the scenario {quoted(lead.scenario.name)}, one of {scenarios}{effect}."
+    def _worth_of_counts(self) -> Iterator[str]:
+        lead, saving, money = self._lead, self._lead.evidence.saving, self._money
+        if not (saving and lead.confusion):
+            return
+        other, counted = self._words.alternative(lead, saving.against), self._words.many(sum(lead.confusion))
+        ours, theirs = self._words.result(saving.ours, money), self._words.result(saving.theirs, money)
+        yield self._say("front.counted.totals", counted=counted, ours=ours, other=other, theirs=theirs)
+        gap = {"gap": money.total(abs(saving.amount)), "margin": money.total(saving.margin), "other": other}
+        verdict = "behind" if saving.verdict == "chance" and saving.amount <= 0 else saving.verdict
+        if verdict != "same":
+            yield self._say(f"front.counted.{verdict}", None, **gap)
 
-    @property
-    def alert(self) -> tuple[str, str] | None:
-        """A title and a text, where the evidence is against the model."""
-        words, check, loss = self._words, self._lead.evidence.forecast, self._loss
-        against_it = "The evidence is against the model."
-        if loss and loss.has_enough_outcomes and loss.against.realised is not None:
-            ours, theirs = loss.against.realised - loss.amount, loss.against.realised
-            text = (
-                f"On {'these counts' if self._is_counts else 'the known outcomes'}, {self._against(loss)} brings "
-                f"{words.cost_or_gain(theirs)}, against {words.cost_or_gain(ours)} for following the model."
-            )
-            return against_it if loss.is_beyond_chance else "A simpler choice did better.", text
-        if check and check.verdict == "worse":
-            text = (
-                f"It is too hopeful: it forecast {words.cost_or_gain(check.expected)} where the outcomes "
-                f"brought {words.cost_or_gain(check.realised)}. Do not budget on the forecast."
-            )
-            return against_it, text
-        if self._drift and self._verdict in (None, "too_few", "one_sided"):
-            return against_it, f"{self._drift.message} Do not budget on this one."
-        return None
+    def _rule_for_counts(self) -> Iterator[str]:
+        lead = self._lead
+        if isinstance(lead.source, Counts) and lead.source.cut_off is not None:
+            yield self._say("front.counted.best_row", cut_off=self._show.exact(lead.source.cut_off))
+        if self._words.has_cut_off(lead):
+            yield self._say("front.counted.better_rule", do=self._words.cut_off_order(lead))
+        else:
+            yield self._words.rule(lead)
 
-    @property
-    def figures(self) -> Iterator[Figure]:
-        lead, show, words, saving = self._lead, self._show, self._words, self._saving
-        if decisions := lead.decisions:
-            each = f"{show.money(abs(decisions.total) / len(decisions))} {words.a_case}"
-            yield Figure(f"Expected {_kind(decisions.total)}", show.money(abs(decisions.total)), each)
-            if (realised := lead.fair_realised) is not None:
-                known = f"on the {show.count(decisions.known)} known outcomes"
-                if decisions.known < len(decisions) and lead.evidence.forecast:
-                    known += f", where the forecast was {words.cost_or_gain(lead.evidence.forecast.expected)}"
-                yield Figure(f"Real {_kind(realised)}", show.money(abs(realised)), known)
-            else:
-                yield Figure("Give or take", show.money(CHANCE * decisions.sd), "by chance, 19 times in 20")
-        elif lead.value and lead.confusion:
+    def _figures(self) -> Iterator[Figure]:
+        lead, show, say, money = self._lead, self._show, self._say, self._money
+        saving = lead.evidence.saving if lead.advice == "simple_rule" else lead.evidence.baseline
+        if saving and (decisions := lead.decisions):
+            yield self._saving_figure(saving)
+            each = say("figure.each", amount=money.each(abs(decisions.total) / decisions.cases))
+            yield Figure(say(f"figure.expected.{money.kind}"), money.total(abs(decisions.total)), each)
+            yield self._third_figure()
+        elif saving and lead.value and lead.confusion:
             value, cases = lead.value.in_use, sum(lead.confusion)
-            kind = "Cost" if value < 0 else "Value"
-            yield Figure(f"{kind} per {words.case}", show.money(abs(value)), "following the model")
-            rate = " at the population's base rate" * (lead.value.at_population_rate is not None)
-            yield Figure(f"{kind} in all", show.money(abs(value * cases)), f"for {words.many(cases)}{rate}")
+            margin = say("figure.margin", amount=show.money(CHANCE * lead.value.standard_error_in_use))
+            yield Figure(say(f"figure.per_case.{money.kind}"), show.money(abs(value)), margin)
+            key = "figure.counted" if lead.value.at_population_rate is None else "figure.counted_at_base_rate"
+            yield Figure(
+                say(f"figure.in_all.{money.kind}"),
+                money.total(abs(value * cases)),
+                say(key, all=self._words.many(cases)),
+            )
+            yield self._saving_figure(saving)
         elif lead.rule:
             for crossing in lead.rule.crossings[:3]:
-                detail = f"exactly {show.fraction(crossing.p)}, where both bring {words.cost_or_gain(crossing.cost)}"
-                yield Figure("Break-even probability", words.edge(lead, lead.rule, crossing.p), detail)
-        if saving and lead.decisions and max(lead.decisions.per_action) == len(lead.decisions) and not saving.amount:
-            yield Figure("The model saves", show.money(0), f"as every {words.case} gets the same action")
-        elif saving:
-            label = (
-                "Forecast saving"
-                if not saving.is_realised
-                else "Real shortfall"
-                if saving.amount < 0
-                else "Real saving"
+                names = (
+                    self._words.quoted(self._deeds[action].name, 24) for action in (crossing.lower, crossing.higher)
+                )
+                detail = say(
+                    "figure.switch",
+                    None,
+                    exact=show.fraction(crossing.p),
+                    **dict(zip(("lower", "higher"), names, strict=True)),
+                )
+                yield Figure(say("figure.cut_off"), self._words.edge(lead, crossing.p), detail)
+
+    def _saving_figure(self, saving: Saving) -> Figure:
+        money, other = self._money, self._words.alternative(self._lead, saving.against)
+        if saving.verdict == "cannot_tell":
+            return Figure(
+                self._say(f"figure.saving.{money.kind}"),
+                self._say("figure.cannot_tell"),
+                self._say("figure.against", other=other),
             )
-            yield Figure(label, show.money(abs(saving.amount)), f"against {self._against(saving)}")
+        kind = "shortfall" if saving.amount < 0 else f"saving.{money.kind}"
+        label = self._say(f"figure.{kind}" if saving.is_realised else f"figure.forecast_{kind}")
+        key = "figure.against_with_margin" if saving.margin else "figure.against"
+        return Figure(
+            label, money.total(abs(saving.amount)), self._say(key, other=other, margin=money.total(saving.margin))
+        )
+
+    def _third_figure(self) -> Figure:
+        """What a budget is spent on; else the result on the outcomes; else how far chance may move the forecast."""
+        lead, money, say = self._lead, self._money, self._say
+        decisions, check = lead.decisions, lead.evidence.forecast
+        assert decisions
+        if decisions.spend is not None and decisions.limit and decisions.limit.budget:
+            return Figure(
+                say("figure.spend"),
+                money.total(decisions.spend),
+                say("figure.of_budget", amount=money.total(decisions.limit.budget.amount)),
+            )
+        if (realised := lead.fair_realised) is None or not check or check.verdict == "too_few":
+            return Figure(say("figure.give_or_take"), money.total(CHANCE * decisions.sd), say("figure.by_chance"))
+        basis = "cross_validated" if lead.fit else "real" if lead.outcomes.rule_was_run else "back_test"
+        detail = say("figure.known", decisions.known)
+        if decisions.known < decisions.cases and not lead.fit:
+            detail = say("figure.partly_known", decisions.known, forecast=money.total(money.sign * check.expected))
+        return Figure(say(f"figure.{basis}.{money.kind}"), money.total(money.sign * realised), detail)
 
     @property
     def chart_title(self) -> str:
-        is_real, decisions = bool(self._saving and self._saving.is_realised), self._lead.decisions
-        verb = ("really earned", "is forecast to earn") if self._as_gains else ("really cost", "is forecast to cost")
-        basis = " on the known outcomes" if is_real and decisions and decisions.known < len(decisions) else ""
-        return f"What each choice {verb[not is_real]}{basis} ({'more' if self._as_gains else 'less'} is better)"
-
-    @property
-    def _costs(self) -> list[tuple[str, float]]:
-        """Ours first."""
-        if not (saving := self._saving):
-            return []
-
-        def cost(of: Alternative) -> float:
-            return (of.realised if saving.is_realised else of.forecast) or 0.0
-
-        others = sorted(self._lead.evidence.alternatives, key=cost)[:5]
-        ours = "Following the model" if self._is_counts else "This rule"
-        named = [(sentence(self._words.alternative(self._lead, each)), cost(each)) for each in others]
-        return [(ours, cost(saving.against) - saving.amount), *named]
-
-    @property
-    def _as_gains(self) -> bool:
-        return min(cost for _, cost in self._costs) < 0
-
-    @property
-    def bars(self) -> list[Bar]:
-        rows = [(label, -cost if self._as_gains else cost) for label, cost in self._costs]
-        values = [0, *(value for _, value in rows)]
-        low, span = min(values), (max(values) - min(values)) or 1
-        places = self._show.places_for(values)
-        return [
-            Bar(
-                label,
-                self._show.money(value, places),
-                100 * (min(value, 0) - low) / span,
-                100 * abs(value) / span,
-                not index,
-            )
-            for index, (label, value) in enumerate(rows)
-        ]
-
-
-def _kind(cost: float) -> str:
-    return "gain" if cost < 0 else "cost"
+        baseline, decisions = self._lead.evidence.baseline, self._lead.decisions
+        assert baseline
+        if not (baseline.is_realised and self._lead.outcomes.stand_for_all):
+            basis = "forecast" if baseline.basis == "forecast" else "estimated"
+        else:
+            basis = "on_known" if decisions and decisions.known < decisions.cases else "realised"
+        return self._say(f"front.chart.{basis}.{self._money.kind}")

@@ -2,10 +2,15 @@
 
 import re
 
+from reportgen.model.text import same_stem
+
 _IRREGULAR = {"person": "people", "child": "children", "man": "men", "woman": "women"}
 _VOWEL_SOUND = re.compile(r"(?!eu|ewe|one\b|uni(?![mn]|de)|u[bklrst][aeiou])[aeiou]|hour|heir|hono|honest|8|1[18]\b")
 _SPELT_OUT = re.compile(r"(?:[A-Z]{1,3}|[B-DF-HJ-NP-TV-Z]+)(?![A-Za-z])")
 _NO_NOUN = re.compile(r"\b(?:is|are|was|were|has|have|will|does|not)\b|(?:[^e]ed|ive|ous|ful|[ai]ble|ulent|pliant)$")
+_REFUSAL = re.compile(r"(?:do not|don['’]t|no|not) .+|do nothing|nothing|none")
+_ARTICLE = re.compile(r"^(?:an?|the) ")
+_PREPOSITION = re.compile(r"(?:to|for|with|without|by|at|as|in|on) ")
 
 
 def common_noun(name: str) -> str:
@@ -13,10 +18,9 @@ def common_noun(name: str) -> str:
     return name.lower() if name.isalpha() and name[1:].islower() else name
 
 
-def with_article(noun: str) -> str:
+def takes_an(noun: str) -> bool:
     """By the first sound: an umbrella, a user, an SME, an hour."""
-    takes_an = noun[0] in "AEFHILMNORSX" if _SPELT_OUT.match(noun) else _VOWEL_SOUND.match(noun.lower())
-    return f"{'an' if takes_an else 'a'} {noun}"
+    return noun[0] in "AEFHILMNORSX" if _SPELT_OUT.match(noun) else bool(_VOWEL_SOUND.match(noun.lower()))
 
 
 def plural(noun: str) -> str:
@@ -40,9 +44,18 @@ def reads_as_noun(name: str) -> bool:
 
 def same_words(one: str, other: str) -> bool:
     """But for their endings, as `Drop out` and `Dropped out`."""
+    ours, theirs = (re.findall(r"\w+", name.casefold()) for name in (one, other))
+    return len(ours) == len(theirs) and all(map(same_stem, ours, theirs))
 
-    def stems(name: str) -> list[str]:
-        bare = (re.sub(r"(?<=\w{3})(?:ed|es|e|s)$", "", word) for word in re.findall(r"\w+", name.casefold()))
-        return [re.sub(r"(\w)\1$", r"\1", word) for word in bare]
 
-    return stems(one) == stems(other)
+def is_refusal(action: str) -> bool:
+    """Whether an action's name only says that the other one is not taken: `No voucher`, `Don't mail`."""
+    return bool(_REFUSAL.fullmatch(action.casefold()))
+
+
+def without_article(noun: str) -> str:
+    return _ARTICLE.sub("", noun)
+
+
+def opens_with_preposition(words: str) -> bool:
+    return bool(_PREPOSITION.match(words))

@@ -1,11 +1,10 @@
 """Report -> the files that were asked for."""
 
 import sys
-from collections.abc import Sequence
 
 from reportgen.model.finding import Finding, by_severity
 from reportgen.model.job import OUTPUT_FILES, Outcome, Status
-from reportgen.render.page import WEB, memo_depth, page
+from reportgen.render.page import memo_page, report_page
 from reportgen.render.printer import start_printing
 from reportgen.render.remarks import remarks
 from reportgen.render.report import Report
@@ -24,13 +23,13 @@ _INSTALL_PANGO = {
 def render(report: Report) -> Outcome:
     """results.json is always among the files: history and `verify` rest on it."""
     job, study, conclusions = report.job, report.study, report.conclusions
-    words = Wording(study)
+    words = Wording(study, job.templates)
     findings = by_severity([*study.findings, *(remarks(conclusions, words) if conclusions else ())])
     files: dict[str, bytes] = {}
     wanted = job.outputs if conclusions else {"html"}
     printing = None
     if conclusions and wanted & {"pdf", "docx"}:
-        memo = page(report, findings, words, memo_depth(conclusions, findings))
+        memo = memo_page(report, findings, words)
         if "pdf" in wanted:
             printing = start_printing(memo, job.date, study.settings.printer, job.spare_core)
         if "docx" in wanted:
@@ -45,7 +44,7 @@ def render(report: Report) -> Outcome:
     def write_text_files() -> None:
         files["json"] = results_json(report, findings, words)
         if "html" in wanted:
-            files["html"] = page(report, findings, words, WEB).encode(errors="replace")
+            files["html"] = report_page(report, findings, words).encode(errors="replace")
 
     write_text_files()
     status: Status = "ok" if conclusions else "refused"
@@ -59,18 +58,13 @@ def render(report: Report) -> Outcome:
         status, findings = "failed", [_no_printer(study.settings.printer), *findings]
     return Outcome(
         status,
-        words.headline(conclusions.lead) if conclusions else _refusal(findings),
+        words.headline(conclusions.lead) if conclusions else words.refusal(findings),
         tuple(findings),
         {name: files[kind] for kind, name in OUTPUT_FILES.items() if kind in files},
         settings={each.name: each.text for each in study.settings.given},
         plan=study.plan,
         printer=printed.printer if printed else None,
     )
-
-
-def _refusal(findings: Sequence[Finding]) -> str:
-    errors = sum(finding.severity == "error" for finding in findings)
-    return f"{errors} problem{'s' * (errors > 1)} to fix."
 
 
 def _no_printer(chosen: str | None) -> Finding:

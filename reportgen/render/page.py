@@ -2,84 +2,141 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 
-from reportgen.model.analysis import Analysis, Conclusions
+from markupsafe import Markup
+
+from reportgen.model.analysis import Conclusions
 from reportgen.model.evidence import ERRORS
 from reportgen.model.finding import Finding
-from reportgen.model.study import OUTCOME_NAMES
+from reportgen.model.settings import toml_line
 from reportgen.model.text import clip
 from reportgen.model.version import VERSION
-from reportgen.render.assurance import verdict
+from reportgen.render import assurance, privacy, risks
 from reportgen.render.charts import Charts
 from reportgen.render.environment import filled
-from reportgen.render.formats import short_name
+from reportgen.render.formats import short_name, short_names
 from reportgen.render.front_page import FrontPage
-from reportgen.render.reading_text import rows_sentence
+from reportgen.render.height import Pages
+from reportgen.render.periods import what_changed
 from reportgen.render.report import Report
-from reportgen.render.samples import shown_cases
-from reportgen.render.wording import Wording, quoted, sentence
+from reportgen.render.samples import shown_cases, typical_amounts
+from reportgen.render.sentences import sentence
+from reportgen.render.wording import Wording
 
 
 @dataclass(frozen=True)
 class Depth:
-    """How much of each long list is shown. The results workbook has the rest."""
+    """How much is shown. The results workbook has the rest."""
 
-    analyses: int  # worked through in full
-    compared: int
-    rows: int  # of a segment table, a list of costs or one of findings
+    detail: int  # a part of the evidence or the working is shown from the level that its template names
+    rows: int  # of a table of segments, groups, cut-offs, drivers or costs
     cases: int
-    derivations: int
-    is_crowded: bool = False
+    compared: int = 12
+    analyses: int = 1  # worked through in full
+    derivations: int = 1
 
 
-_MEMO = Depth(analyses=1, compared=12, rows=12, cases=6, derivations=1)
-_CROWDED_MEMO = Depth(analyses=1, compared=12, rows=8, cases=3, derivations=1, is_crowded=True)
-WEB = Depth(analyses=12, compared=100, rows=100, cases=30, derivations=8)
+_WEB = Depth(detail=6, rows=100, cases=30, compared=100, analyses=12, derivations=8)
+# A memo takes the first of these that keeps to its pages.
+_MEMO_DEPTHS = (
+    Depth(5, 14, 6),
+    Depth(4, 12, 5),
+    Depth(3, 12, 4),
+    Depth(2, 10, 4),
+    Depth(1, 8, 3, 8),
+    Depth(0, 6, 2, 6),
+    Depth(-1, 4, 2, 5),
+)
+_FRONT_SCALES = [step / 50 for step in range(68, 41, -1)]
+_FULL_PAGE = 0.96
 
 
-def memo_depth(conclusions: Conclusions, findings: Sequence[Finding]) -> Depth:
-    """A memo with many sections shortens its lists, to stay within four pages."""
-    lead = conclusions.lead
-    sections: list[object] = [conclusions.bridge, lead.spread, len(lead.parts) > 1, len(lead.scenario.action_names) > 2]
-    sections += [
-        lead.decisions and lead.decisions.limit,
-        any(getattr(cost, "items", ()) for cost in lead.parts[0].matrix.costs),
-    ]
-    has_long_names = max(map(len, lead.scenario.action_names)) > 30
-    sections += [len(findings) > 3, len(conclusions.analyses) > 1]
-    return _CROWDED_MEMO if has_long_names or sum(map(bool, sections)) > 1 else _MEMO
+def report_page(report: Report, findings: Sequence[Finding], words: Wording) -> str:
+    template = "report.html" if report.conclusions else "refused.html"
+    return filled(template, report.job.templates, **_values(report, findings, words), depth=_WEB, is_memo=False)
 
 
-def _has_large_sums(analysis: Analysis) -> bool:
-    return any(abs(each.forecast or each.realised or 0) >= 1e8 for each in analysis.evidence.alternatives)
+def memo_page(report: Report, findings: Sequence[Finding], words: Wording) -> str:
+    """With as much detail as its pages hold, and page one in the largest type that fits."""
+    assert report.conclusions
+    values = _values(report, findings, words)
+    fill = partial(filled, "report.html", report.job.templates, **values, is_memo=True)
+    for depth in _MEMO_DEPTHS:
+        pages = Pages(fill(depth=depth, front_scale=1), report.study.settings.paper or words.show.paper)
+        if 1 + pages.after_front() <= _most_pages(report.conclusions):
+            break
+    scale = next((each for each in _FRONT_SCALES if pages.front_share(each) <= _FULL_PAGE), _FRONT_SCALES[-1])
+    return fill(depth=depth, front_scale=scale)
 
 
-def page(report: Report, findings: Sequence[Finding], words: Wording, depth: Depth) -> str:
+def _most_pages(conclusions: Conclusions) -> int:
+    has_more = conclusions.bridge or conclusions.lead.breakdowns or len(conclusions.analyses) > 1
+    return 4 if has_more else 3
+
+
+def _css_string(text: str) -> Markup:
+    """For a style sheet, where HTML's escapes mean nothing."""
+    return Markup(
+        '"' + "".join(each if each.isalnum() or each == " " else f"\\{ord(each):06x} " for each in text) + '"'
+    )
+
+
+def _page_numbers(words: Wording) -> Markup:
+    before, _, rest = words.say("page.number", page="\0", pages="\1").partition("\0")
+    between, has_total, after = rest.partition("\1")
+    total = Markup(" counter(pages) ") + _css_string(after) if has_total else ""
+    return _css_string(before) + Markup(" counter(page) ") + _css_string(between) + total
+
+
+def _values(report: Report, findings: Sequence[Finding], words: Wording) -> dict[str, object]:
     conclusions = report.conclusions
-    return filled(
-        "report.html" if conclusions else "refused.html",
-        report.job.templates,
-        report=report,
-        job=report.job,
-        study=report.study,
-        settings=report.study.settings,
-        conclusions=conclusions,
-        findings=findings,
-        front=conclusions and FrontPage(conclusions, findings, words),
-        words=words,
-        show=words.show,
-        charts=Charts(words),
-        depth=depth,
-        is_memo=depth is not WEB,
-        version=VERSION,
-        errors=ERRORS,
-        outcome_names=OUTCOME_NAMES,
-        clip=clip,
-        short_name=short_name,
-        large_sums=conclusions and _has_large_sums(conclusions.lead),
-        quoted=quoted,
-        sentence=sentence,
-        verdict=verdict,
-        shown_cases=shown_cases,
-        rows_sentence=rows_sentence,
+    values: dict[str, object] = {
+        "report": report,
+        "job": report.job,
+        "study": report.study,
+        "settings": report.study.settings,
+        "conclusions": conclusions,
+        "findings": findings,
+        "words": words,
+        "say": words.say,
+        "show": words.show,
+        "quoted": words.quoted,
+        "version": VERSION,
+        "footer": (_css_string(clip(report.title, 80)), _page_numbers(words)),
+        "clip": clip,
+        "short_name": short_name,
+        "short_names": short_names,
+        "sentence": sentence,
+        "toml_line": toml_line,
+    }
+    if not conclusions:
+        return values
+    findings, money = privacy.without_ids(findings, words), words.money(conclusions.lead)
+    helpers = (
+        assurance.verdict,
+        assurance.effect,
+        assurance.repair,
+        assurance.turned_out,
+        risks.limit_costs,
+        risks.gap,
+        risks.group_name,
+        risks.driver_name,
+        risks.driver_value,
+        privacy.case_name,
+        privacy.band_name,
+        typical_amounts,
+        what_changed,
+    )
+    return (
+        values
+        | {each.__name__: partial(each, words=words) for each in helpers}
+        | {
+            "findings": findings,
+            "front": FrontPage(conclusions, findings, words),
+            "money": money,
+            "charts": Charts(words, money),
+            "errors": ERRORS,
+            "shown_cases": cache(shown_cases),
+        }
     )

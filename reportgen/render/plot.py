@@ -3,17 +3,27 @@
 import math
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
 INK, MUTED, GRID = "#1c2430", "#5b6573", "#dfe3e8"
-FONT = "Inter, Segoe UI, Helvetica Neue, Noto Sans, Liberation Sans, DejaVu Sans, sans-serif"
+FONT = "Liberation Sans, Arial, Helvetica, DejaVu Sans, sans-serif"
 Point = tuple[float, float]
 Ticks = Sequence[tuple[float, str]]
-_WIDTH, _HEIGHT, _TOP, _BOTTOM = 340, 200, 24, 34
+_WIDTH, _HEIGHT, _TOP, _BOTTOM = 340, 176, 22, 32
 _SIZE, _LINE = 9.5, 11
-_LETTER_WIDTH = 5.9  # a generous average, so that labels fit in the widest font
+_LETTER_WIDTH = 5.5  # a generous average
 _END_LABEL_LETTERS = 15
+_BAR_SIZE, _BAR_LETTER, _BAR_HEIGHT = 12.5, 7.0, 14
+_OTHERS = "#b4bcc6"
+_DWARFS = 4  # times the middle bar
+
+
+class Bar(NamedTuple):
+    label: str
+    value: float
+    figure: str
 
 
 def nice_ticks(values: Iterable[float], label: Callable[[float], str]) -> Ticks:
@@ -62,17 +72,14 @@ class Plot:
 
     def bar(self, start: float, end: float, height: float, colour: str) -> None:
         (left, top), (right, bottom) = self._at(start, height), self._at(end, 0)
-        self._parts.append(
-            f'<rect x="{left + 0.5:.1f}" y="{top:.1f}" width="{right - left - 1:.1f}" '
-            f'height="{bottom - top:.1f}" fill="{colour}"/>'
-        )
+        self._parts.append(_box(left + 0.5, top, right - left - 1, bottom - top, colour))
 
     def marker(self, x: float, label: str, level: int = 0) -> None:
-        """A labelled vertical line. Neighbours take different levels."""
+        """A vertical line, labelled at its foot, or at its head for a level below 0."""
         across = self._at(x, 0)[0]
         self.line([(x, self._y[0][0]), (x, self._y[-1][0])], MUTED, 0.8, "2 2")
         to_the_left = across + 4 + _LETTER_WIDTH * len(label) > self._right
-        spot = across + (-4 if to_the_left else 4), _TOP + _LINE * (level + 1)
+        spot = across + (-4 if to_the_left else 4), _TOP + _LINE if level < 0 else _HEIGHT - _BOTTOM - 4 - _LINE * level
         self._parts.append(_text(*spot, label, INK, "end" if to_the_left else "start"))
 
     def note(self, point: Point, label: str) -> None:
@@ -89,11 +96,7 @@ class Plot:
             _text((self._left + self._right) / 2, _HEIGHT - 5, self._titles[0], MUTED, "middle"),
             _text(0, 11, self._titles[1], MUTED),
         ]
-        return Markup(  # Every text in it has been through _text or escape.
-            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" '
-            f'aria-label="{escape(description)}" font-family="{FONT}" font-size="{_SIZE}">'
-            f"{''.join([*frame, *self._parts, *self._spread_end_labels()])}</svg>"
-        )
+        return _svg([*frame, *self._parts, *self._spread_end_labels()], _HEIGHT, _SIZE, description)
 
     def _spread_end_labels(self) -> list[str]:
         labels = sorted(self._end_labels)
@@ -112,9 +115,45 @@ class Plot:
         ]
 
 
+def bars(rows: Sequence[Bar], accent: str, description: str) -> Markup:
+    """Each under its label, the first picked out. One that would dwarf the rest is broken off."""
+    sizes = sorted(abs(row.value) for row in rows)
+    usual = max(abs(rows[0].value), sizes[(len(sizes) - 1) // 2])
+    longest = max((size for size in sizes if size <= _DWARFS * usual), default=0) if usual else sizes[-1]
+    drawn = [math.copysign(min(abs(row.value), 1.25 * longest), row.value) for row in rows]
+    low, high = min(0, *drawn), max(0, *drawn)
+    room = _WIDTH - 10 - _BAR_LETTER * max(len(row.figure) for row in rows)
+    scale = room / ((high - low) or 1)
+    zero, parts, y = -low * scale, [], 0.0
+    for index, (row, value) in enumerate(zip(rows, drawn, strict=True)):
+        weight = "normal" if index else "bold"
+        for line in textwrap.wrap(row.label, int(_WIDTH / _BAR_LETTER) + 3, max_lines=2, placeholder="…"):
+            y += _BAR_SIZE + 2
+            parts.append(_text(0, y - 2, line, INK, weight=weight))
+        left, width = zero + min(value, 0) * scale, max(abs(value) * scale, 1)
+        parts.append(_box(left, y + 2, width, _BAR_HEIGHT, _OTHERS if index else accent))
+        if value != row.value:
+            parts += (_box(left + width * 0.85 + gap, y + 2, 2, _BAR_HEIGHT, "#fff") for gap in (0, 4))
+        parts.append(_text(max(left + width, zero) + 5, y + _BAR_HEIGHT, row.figure, INK, weight=weight))
+        y += _BAR_HEIGHT + 8
+    return _svg(parts, round(y), _BAR_SIZE, description)
+
+
+def _svg(parts: Iterable[str], height: int, font_size: float, description: str) -> Markup:
+    return Markup(  # Every text in it has been through _text or escape.
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {height}" role="img" '
+        f'aria-label="{escape(description)}" font-family="{FONT}" font-size="{font_size}">{"".join(parts)}</svg>'
+    )
+
+
+def _box(x: float, y: float, width: float, height: float, colour: str) -> str:
+    return f'<rect x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{height:.1f}" fill="{colour}"/>'
+
+
 def _wrapped(label: str) -> list[str]:
     return textwrap.wrap(label, _END_LABEL_LETTERS, max_lines=2, placeholder="…")
 
 
-def _text(x: float, y: float, text: str, colour: str, anchor: str = "start") -> str:
-    return f'<text x="{x:.1f}" y="{y:.1f}" fill="{colour}" text-anchor="{anchor}">{escape(text)}</text>'
+def _text(x: float, y: float, text: str, colour: str, anchor: str = "start", weight: str = "normal") -> str:
+    look = f'fill="{colour}" text-anchor="{anchor}" font-weight="{weight}"'
+    return f'<text x="{x:.1f}" y="{y:.1f}" {look}>{escape(text)}</text>'

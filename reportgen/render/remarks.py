@@ -1,157 +1,123 @@
 """What the engine noticed, as findings. The wording suits page one: no TP or FP."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from reportgen.model.analysis import Analysis, Conclusions
 from reportgen.model.evidence import Bridge, ClaimCheck, Flag
-from reportgen.model.finding import Finding
+from reportgen.model.finding import Finding, Severity
+from reportgen.model.place import Place
 from reportgen.model.settings import setting_line
-from reportgen.model.text import joined
 from reportgen.render.formats import Number
-from reportgen.render.wording import Wording, quoted, sentence
+from reportgen.render.wording import Wording
 
 _MOST_OF_A_KIND = 6
-_CAUSES = {
-    "upside_down": "the ratio of the two error costs upside down",
-    "correct_left_out": "the costs of correct decisions left out",
-    "swapped": "the costs of the two kinds of error swapped",
-    "rounded_rates": "the rates rounded before they were multiplied",
-    "half_cut_off": "a cut-off of one half in place of the threshold",
-}
-_FIGURES = {"threshold": "threshold", "expected_cost": "expected cost", "ev": "expected value"}
 
 
 def remarks(conclusions: Conclusions, words: Wording) -> list[Finding]:
     found = [_claim(claim, conclusions, words) for claim in conclusions.claims]
     for analysis in sorted(conclusions.analyses, key=lambda each: each is not conclusions.lead):
-        whose = f"{quoted(words.label(analysis))}: " if len(conclusions.analyses) > 1 else ""
-        found += _evidence(analysis, whose, words)
+        found += _evidence(analysis, words.label(analysis) if len(conclusions.analyses) > 1 else "", words)
         found += (_flag(flag, analysis, words) for flag in analysis.flags[:_MOST_OF_A_KIND])
-    if conclusions.bridge:
-        found += _drift(conclusions.bridge)
+    if conclusions.bridge and conclusions.bridge.failed:
+        found.append(_drift(conclusions.bridge, words))
     if periods := conclusions.uncompared_periods:
-        message = f"There is no comparison with {joined(periods[-6:])}: another currency, or no matching analysis."
-        found.append(Finding("period_not_compared", "note", message))
-    if words.study.settings.current_cut_off is not None and not conclusions.lead.evidence.saving_on_current:
-        message = "The current cut-off is not compared: that needs scored cases, two actions, and room for its cases."
-        found.append(Finding("cut_off_not_compared", "note", message))
-    unique, seen = [], dict[str, int]()
+        months = words.joined([words.show.month(each) for each in periods[-6:]])
+        found.append(Finding("period_not_compared", "note", words.say("remark.period_not_compared", months=months)))
+    study = words.study
+    knows_today = study.settings.current_cut_off is not None or (study.cases and study.cases.current is not None)
+    if knows_today and not conclusions.lead.evidence.saving_on_current:
+        found.append(Finding("cut_off_not_compared", "note", words.say("remark.cut_off_not_compared")))
+    unique, seen = [], Counter[str]()
     for finding in dict.fromkeys(found):
-        seen[finding.code] = seen.get(finding.code, 0) + 1
+        seen[finding.code] += 1
         if seen[finding.code] <= _MOST_OF_A_KIND:
             unique.append(finding)
     return unique
 
 
+def _about(whose: str, message: str, words: Wording) -> str:
+    return words.say("remark.about", name=words.quoted(whose), message=message) if whose else message
+
+
 def _evidence(analysis: Analysis, whose: str, words: Wording) -> Iterator[Finding]:
-    evidence, show = analysis.evidence, words.show
+    evidence, money, say = analysis.evidence, words.money(analysis), words.say
+
+    def finding(code: str, severity: Severity, message: str, fix: str = "", place: Place | None = None) -> Finding:
+        return Finding(code, severity, _about(whose, message, words), fix, place)
+
     if (saving := evidence.saving) and saving.is_loss:
-        other, gap = words.alternative(analysis, saving.against), show.money(-saving.amount)
-        message = whose + sentence(f"on the known outcomes, {other} did better than the model, by {gap}.")
-        fix = (
-            "Do not rely on the model until it beats that." if saving.is_beyond_chance else "Chance could explain that."
-        )
-        yield Finding("model_loses", "warning" if saving.has_enough_outcomes else "note", message, fix)
+        other, amount = words.alternative(analysis, saving.against), money.total(-saving.amount)
+        severity: Severity = "warning" if saving.has_enough_outcomes else "note"
+        fix = say("remark.model_loses.fix" if saving.is_beyond_chance else "remark.model_loses.by_chance")
+        yield finding("model_loses", severity, say("remark.model_loses.message", other=other, amount=amount), fix)
     if (check := evidence.forecast) and check.verdict in ("worse", "better"):
-        message = (
-            f"the forecast did not hold: it was {words.cost_or_gain(check.expected)}, "
-            f"and the outcomes brought {words.cost_or_gain(check.realised)}."
+        expected, realised = words.result(check.expected, money), words.result(check.realised, money)
+        message = say("remark.forecast_failed.message", expected=expected, realised=realised)
+        yield finding("forecast_failed", "warning", message, say("remark.forecast_failed.fix"))
+    if analysis.unfair == "one_sided":
+        side, blank = ("events", "no event") if analysis.outcomes.only_events else ("no_events", "event")
+        has_blanks = analysis.decisions and analysis.decisions.known < analysis.decisions.cases
+        fix = say(
+            f"remark.one_sided.fix_{side}" if has_blanks else "remark.one_sided.wait",
+            setting=setting_line("blank_outcome", blank),
         )
-        yield Finding(
-            "forecast_failed", "warning", whose + sentence(message), "Have the model's probabilities recalibrated."
-        )
-    if check and check.verdict == "one_sided" and analysis.decisions and (cases := words.study.cases):
-        are_events = bool((cases.outcomes[analysis.decisions.rows] == 1).any())
-        message = f"Outcomes are filled in only where the event {'happened' if are_events else 'did not happen'}."
-        fix = setting_line("blank_outcome", "no event" if are_events else "event")
-        yield Finding(
-            "one_sided_outcomes",
-            "warning",
-            f"{message} A blank counts as not known, so the model cannot be judged.",
-            f"If a blank means that it {'did not' if are_events else 'did'}, {fix}.",
-        )
-    calibration = evidence.calibration
-    if check and check.verdict != "too_few" and calibration and calibration.auc is not None and calibration.auc < 0.4:
-        message = "the higher the probability, the rarer the event. It may be the probability of the opposite event."
-        place = getattr(analysis.source, "place", None)
-        yield Finding(
-            "ranks_backwards",
-            "warning",
-            whose + sentence(message),
-            'Check the settings "Probability of" and "Event value".',
-            place,
-        )
+        yield Finding("one_sided_outcomes", "warning", say(f"remark.one_sided.{side}"), fix)
+    if evidence.calibration and evidence.calibration.ranks_backwards:
+        message, fix = say("remark.ranks_backwards.message"), say("remark.ranks_backwards.fix")
+        yield finding("ranks_backwards", "warning", message, fix, getattr(analysis.source, "place", None))
     if (limit := analysis.decisions and analysis.decisions.limit) and limit.tied_at_edge:
-        message = (
-            f"{words.many(limit.tied_at_edge)} save the same at the edge of the capacity; earlier rows went first."
-        )
-        yield Finding("equal_savings", "note", whose + message)
+        yield finding("equal_savings", "note", say("remark.equal_savings", limit.tied_at_edge))
 
 
 def _flag(flag: Flag, analysis: Analysis, words: Wording) -> Finding:
-    matrix = analysis.parts[flag.part].matrix
+    matrix, deeds = analysis.parts[flag.part].matrix, words.actions(analysis)
     is_named = analysis.scenario.segment_of is not None or len(words.study.scenarios) > 1
-    whose = f"{quoted(matrix.name)}: " if is_named and matrix.name else ""
-    place, fix = matrix.costs[flag.index * (2 if flag.code == "never_wins" else 1)].place, "Check the costs."
-    match flag.code:
-        case "never_wins":
-            message = (
-                f"{words.doing(matrix.actions[flag.index].name)} never wins: at every "
-                "probability, another choice costs no more."
-            )
-        case "reversed_rule":
-            message = (
-                f"the rule runs backwards: {words.doing(matrix.actions[0].name)} pays when "
-                f"{words.event} is unlikely. Costs and benefits may be mixed up."
-            )
-        case "correct_costs_more":
-            message = (
-                f"a right decision costs more than the wrong one: {words.outcome(analysis, flag.index)} "
-                f"costs more than {words.outcome(analysis, flag.index ^ 2)}."
-            )
-        case _:
-            gain, loss = (abs(float(list(matrix.fixed or ())[index])) for index in (flag.index, flag.index ^ 2))
-            message = (
-                f"the gain of {words.show.money(gain)} for {words.outcome(analysis, flag.index)} and the loss of "
-                f"{words.show.money(loss)} for "
-                f"{words.doing(matrix.actions[1 - flag.index // 2].name)} then may be the same money, counted twice."
-            )
-            fix = "If the loss is only the missed gain, set it to 0."
-    return Finding(flag.code, "warning", whose + sentence(message), fix, place)
+    key, cost, fix = f"remark.{flag.code}", flag.index, words.say("remark.check_costs")
+    if flag.code == "never_wins":
+        message, cost = words.say(key, doing=deeds[flag.index].doing(words.a_case)), 2 * flag.index
+    elif flag.code == "reversed_rule":
+        message = words.say(key, doing=deeds[0].doing(words.a_case))
+    else:
+        other = (cost + 2) % 4  # the other action, with the same outcome
+        right, wrong = words.outcome(analysis, cost), words.outcome(analysis, other)
+        gain, loss = (words.show.money(abs(matrix.fixed[index])) if matrix.fixed else "" for index in (cost, other))
+        message = words.say(key, right=right, wrong=wrong, gain=gain, loss=loss)
+        fix = words.say("remark.count_once") if flag.code == "double_counting" else fix
+    return Finding(flag.code, "warning", _about(matrix.name * is_named, message, words), fix, matrix.costs[cost].place)
 
 
 def _claim(claim: ClaimCheck, conclusions: Conclusions, words: Wording) -> Finding:
     def shown(number: Number) -> str:
-        return (
-            words.show.number(number, 4, 2)
-            if claim.figure == "threshold"
-            else words.show.money(number, 2 if abs(float(number)) >= 1 else 4)
+        if claim.figure == "threshold":
+            return words.show.number(number, 4, 2)
+        return words.show.money(number, 2 if abs(float(number)) >= 1 else 4)
+
+    def said(key: str, **values: str) -> str:
+        return words.say(
+            f"claim.{key}",
+            None,
+            figure=words.say(f"claim.figure.{claim.figure}"),
+            claimed=shown(claim.claimed),
+            **values,
         )
 
-    claimed = f"The claimed {_FIGURES[claim.figure]} of {shown(claim.claimed)}"
     if claim.ours is None:
-        return Finding("claim_unchecked", "warning", f"{claimed} cannot be checked: this analysis has no such figure.")
+        return Finding("claim_unchecked", "warning", said("unchecked"))
     if claim.agrees:
-        whose = "" if claim.analysis is None else f" for {quoted(words.label(conclusions.analyses[claim.analysis]))}"
-        return Finding("claim_agrees", "note", f"{claimed} is right{whose}.")
-    message = f"{claimed} should be {shown(claim.ours)}."
-    if claim.cause and claim.with_cause is not None:
-        message += f" With {_CAUSES[claim.cause]}, it comes to {shown(claim.with_cause)}"
-        message += f"; the other {shown(abs(claim.unexplained))} is unexplained." if claim.unexplained else "."
-    else:
-        message += f" None of the usual mistakes gives it; {shown(abs(claim.unexplained))} is unexplained."
-    return Finding("claim_differs", "warning", message)
+        whose = "" if claim.analysis is None else words.quoted(words.label(conclusions.analyses[claim.analysis]))
+        is_exact = shown(claim.ours) == shown(claim.claimed)
+        key = "right_for" if whose else "right" if is_exact else "right_rounded"
+        return Finding("claim_agrees", "note", said(key, name=whose, ours=shown(claim.ours)))
+    values = {"ours": shown(claim.ours), "rest": shown(abs(claim.unexplained))}
+    if not claim.cause or claim.with_cause is None:
+        return Finding("claim_differs", "warning", said("unexplained", **values))
+    values |= {"cause": words.say(f"claim.cause.{claim.cause}"), "with_cause": shown(claim.with_cause)}
+    return Finding("claim_differs", "warning", said("partly_explained" if claim.unexplained else "explained", **values))
 
 
-def _drift(bridge: Bridge) -> Iterator[Finding]:
-    """The latest run of periods in which the forecast failed."""
-    failed = []
-    for past in reversed([each for each in bridge.trend if each.verdict in ("holds", "worse", "better")]):
-        if past.verdict == "holds":
-            break
-        failed.append(past.period)
-    if failed:
-        since = "" if len(failed) == 1 else ", and has not held since"
-        held_before = any(past.verdict == "holds" for past in bridge.trend)
-        message = f"The forecast {'stopped holding' if held_before else 'did not hold'} in {failed[-1]}{since}."
-        yield Finding("drift", "warning", message, "The model may have drifted: have it recalibrated or refitted.")
+def _drift(bridge: Bridge, words: Wording) -> Finding:
+    held_before = any(past.verdict == "holds" for past in bridge.trend)
+    key = "remark.drift.stopped" if held_before else "remark.drift.never_held"
+    message = words.say(key, len(bridge.failed), month=words.show.month(bridge.failed[0].period))
+    return Finding("drift", "warning", message, words.say("remark.drift.fix"))

@@ -1,20 +1,24 @@
-"""The few cases that a report shows. They carry an id and figures, and none of the user's other columns."""
+"""The few cases that a report shows. They carry figures, and no column but those that their costs rest on."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from reportgen.model.analysis import Analysis
-from reportgen.model.study import Cases, Floats, Ints, Scores
+from reportgen.model.column import Kind
+from reportgen.model.study import CaseAmounts, Floats, Ints, Scores
+from reportgen.render.wording import Wording, sentence
+
+_MOST_AMOUNTS = 2
 
 
 @dataclass(frozen=True)
 class Shown:
-    name: str
+    row: int
     score: float
     p: float
     costs: list[float]
-    action: str
+    action: int
     rank: int
 
 
@@ -26,8 +30,8 @@ def _smallest(keys: Floats | Ints, count: int) -> Ints:
     return within[np.argsort(keys[within], kind="stable")[:count]]
 
 
-def shown_cases(analysis: Analysis, cases: Cases, count: int) -> list[Shown]:
-    """The head of the work list under a capacity; otherwise all cases if they are few, or the closest calls."""
+def shown_cases(analysis: Analysis, count: int) -> list[Shown]:
+    """The head of the work list under a limit; otherwise all cases if they are few, or the closest calls."""
     decisions, source = analysis.decisions, analysis.source
     assert decisions is not None and isinstance(source, Scores)
     rank = decisions.limit.rank if decisions.limit and decisions.limit.binds else None
@@ -43,12 +47,43 @@ def shown_cases(analysis: Analysis, cases: Cases, count: int) -> list[Shown]:
             picked = picked[np.argsort(decisions.p[picked], kind="stable")]
     return [
         Shown(
-            cases.name_of(decisions.rows[index]),
+            int(decisions.rows[index]),
             float(source.values[decisions.rows[index]]),
             float(decisions.p[index]),
             decisions.expected[:, index].tolist(),
-            analysis.scenario.action_names[decisions.chosen[index]],
+            int(decisions.chosen[index]),
             0 if rank is None else int(rank[index]),
         )
         for index in picked.tolist()
+    ]
+
+
+def typical_amounts(analysis: Analysis, words: Wording) -> list[tuple[str, list[str]]]:
+    """What tells the typical cases apart, by heading: the columns that the costs' formulas name, or else the costs."""
+    cases, show, rows = words.study.cases, words.show, [each.row for each in analysis.typical]
+    assert cases
+    varying = {at: cost for at, cost in enumerate(analysis.parts[0].matrix.costs) if isinstance(cost, CaseAmounts)}
+    formulas = " ".join(cost.stated or "" for cost in varying.values()).casefold().replace("[@[", "[@")
+    named = [each for each in cases.columns if f"[@{each.heading.casefold()}]" in formulas]
+    are_amounts = all(
+        (each.kinds[rows] == Kind.NUMBER).all() and not (cases.ids and cases.ids.heading == each.heading)
+        for each in named
+    )
+    if 0 < len(named) <= _MOST_AMOUNTS and are_amounts:
+        found = [(each.heading, each.numbers[rows].tolist()) for each in named]
+    else:
+        first = analysis.typical[0].cost
+        found = [
+            (
+                words.in_currency(sentence(words.amount_name(analysis, at))),
+                [
+                    (-1 if words.is_gain(analysis, at) else 1) * float((each.part.matrix.fixed or ())[at])
+                    for each in analysis.typical
+                ],
+            )
+            for at in list(dict.fromkeys([first, *varying]))[:_MOST_AMOUNTS]
+        ]
+    return [
+        (heading, [show.amount(each, show.places_for(values) * (max(map(abs, values)) < 1000)) for each in values])
+        for heading, values in found
     ]

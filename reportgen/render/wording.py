@@ -1,276 +1,257 @@
-"""The rule and its results in the business's words."""
+"""The advice and its results in plain text, for the memo, the workbook and the page alike."""
 
+from collections.abc import Sequence
 from fractions import Fraction
+from functools import cached_property
 
-from reportgen.model.analysis import Analysis, Rule
-from reportgen.model.evidence import Alternative
+from reportgen.model.analysis import Analysis
+from reportgen.model.evidence import Alternative, Saving
+from reportgen.model.finding import Finding
 from reportgen.model.settings import Capacity
-from reportgen.model.study import ACTION_NAMES, Amount, Cost, Counts, Study
-from reportgen.model.text import clip, joined
-from reportgen.render.formats import Number, Show, places_to_separate, short_name
-from reportgen.render.grammar import common_noun, plural, reads_as_noun, same_words, with_article
+from reportgen.model.study import Amount, Cost, Counts, TableReading
+from reportgen.model.what_if import Change
+from reportgen.render.formats import Number, short_names
+from reportgen.render.money import Money
+from reportgen.render.phrases import NAME_LENGTH, Deed
+from reportgen.render.rule_words import RuleWords
+from reportgen.render.sentences import sentence
 
-_SHOWN_BANDS = 5
-_NAME_LENGTH = 44
-_UNFAIR = {
-    "other_population": (
-        "the outcomes are not known to come from the population that the probabilities were corrected for"
-    ),
-    "one_sided": "the known outcomes are all alike, and the other cases have none",
-}
+__all__ = ["Wording", "sentence"]
 
-
-def quoted(name: str) -> str:
-    return f"“{short_name(name, _NAME_LENGTH)}”"
+_SAMPLED = 1000
+_MOST_SHARES = 4
+_LONGEST_SHARES = 70
 
 
-def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:]
+class Wording(RuleWords):
+    def headline(self, analysis: Analysis) -> str:
+        """The advice with its total: one line that stands for the whole report."""
+        advice, money = self.advice(analysis), self.money(analysis)
+        if analysis.decisions is None:
+            return self.say("headline.alone", advice=advice)
+        key = "headline" if analysis.advice == "follow" else "headline.against_advice"
+        total = money.total(abs(analysis.decisions.total))
+        return self.say(f"{key}.{money.kind}", advice=advice, action=self.action(analysis), total=total)
 
-
-class Wording:
-    def __init__(self, study: Study) -> None:
-        self.study = study
-        self.show = Show(study.settings.locale, study.terms.currency)
-        self.case = common_noun(clip(study.terms.case, 24))
-        self.cases, self.a_case = plural(self.case), with_article(self.case)
-        event = study.terms.event
-        self.event = "the event" if not event else clip(event, _NAME_LENGTH) if reads_as_noun(event) else quoted(event)
-        # A grid labelled with its classes names no action: its two "actions" are predictions.
-        self._predictions = {
-            name
-            for names in (scenario.action_names for scenario in study.scenarios)
-            if event and len(names) == 2 and any(same_words(each, event) for each in names)
-            for name in names
-        }
-        self.is_shifted = study.settings.base_rates is not None
-        self._places: dict[tuple[Analysis, Fraction, bool], int] = {}
-        self.probability = f"{'corrected ' * self.is_shifted}probability of {self.event}"
-
-    @property
-    def changes(self) -> list[str]:
-        def shown(value: Fraction | Capacity | None) -> str:
-            return self.show.exact(value) if isinstance(value, Fraction) else self.capacity(value)
-
-        return [f"{each.name}: {shown(each.new)} instead of {shown(each.old)}" for each in self.study.changes]
-
-    def capacity(self, limit: Capacity | None) -> str:
-        if limit is None:
-            return "no limit"
-        return self.show.percent(limit.amount, 12) if limit.is_share else self.show.exact(limit.amount)
-
-    def many(self, count: int) -> str:
-        return f"{self.show.count(count)} {self.case if count == 1 else self.cases}"
-
-    def do(self, action: str, whom: str) -> str:
-        """`act on the rest`, or `choose “Decline” for the rest`."""
-        if action in ACTION_NAMES:
-            return f"{action.lower()} on {whom}"
-        return f"{'predict' if action in self._predictions else 'choose'} {quoted(action)} for {whom}"
-
-    def doing(self, action: str, whom: str = "") -> str:
-        plain = {ACTION_NAMES[0]: "acting", ACTION_NAMES[1]: "not acting"}.get(action)
-        named = "predicting " * (action in self._predictions) + quoted(action)
-        return (plain or named) + (f" {'on' if plain else 'for'} {whom}" if whom else "")
-
-    def cost_or_gain(self, cost: Number) -> str:
-        return f"{'a gain' if cost < 0 else 'a cost'} of {self.show.money(-cost if cost < 0 else cost)}"
-
-    def label(self, analysis: Analysis, length: int | None = None) -> str:
-        """What tells an analysis from the study's others."""
-        cases = self.study.cases
-        models = len(cases.models if cases else ()) + len({each.model for each in self.study.counts})
-        parts = [analysis.scenario.name] * (len(self.study.scenarios) > 1) + [analysis.model or ""] * (models > 1)
-        parts = list(filter(None, parts)) or [analysis.scenario.name]
-        return " · ".join(short_name(part, length * (3 - len(parts))) if length else part for part in parts)
-
-    def outcome(self, analysis: Analysis, index: int) -> str:
-        """One cost of the matrix, without the textbook's names."""
-        action = self.doing(analysis.scenario.action_names[index // 2])
-        if not self.study.terms.event:
-            return f"{action} when the event {'does not happen' if index % 2 else 'happens'}"
-        if not reads_as_noun(self.study.terms.event):
-            return f"{action} when {self.event} is {'false' if index % 2 else 'true'}"
-        return f"{action} {'without' if index % 2 else 'in case of'} {self.event}"
-
-    def source(self, cost: Cost) -> str:
-        if isinstance(cost, Amount) and cost.changed_from is not None:
-            return f"changed from {self.show.exact(cost.changed_from)}"
-        return str(cost.place or "not given, so 0")
-
-    def places(self, analysis: Analysis) -> int:
-        """The decimals at which this analysis's probabilities and thresholds are shown."""
-        rules = [part.rule for part in analysis.parts[:12] if part.rule]
-        return max((self._edge_places(analysis, rule, each.p) for rule in rules for each in rule.crossings), default=4)
-
-    def _edge_places(self, analysis: Analysis, rule: Rule, threshold: Fraction) -> int:
-        """Remembered, because it takes a pass over every case."""
-        key = analysis, threshold, rule.acts_below
-        if key not in self._places:
-            p = None if analysis.decisions is None else analysis.decisions.p
-            self._places[key] = places_to_separate(threshold, p, key[2])
-        return self._places[key]
-
-    def edge(self, analysis: Analysis, rule: Rule, threshold: Fraction) -> str:
-        return self.show.percent(threshold, self._edge_places(analysis, rule, threshold))
-
-    def cut_off(self, share: Number, acts_below: bool, places: int = 6) -> str:
-        return self.show.percent(share, places) + " or less" * acts_below
-
-    def unfair(self, analysis: Analysis) -> str:
-        """Why the known outcomes judge nothing, as a clause."""
-        return _UNFAIR[analysis.unfair] if analysis.unfair else ""
-
-    def condition(self, analysis: Analysis, rule: Rule | None) -> str:
-        """A rule in a few words, for tables."""
-        if not rule:
-            return "by its own costs"
-        if rule.threshold is not None:
-            return f"{self.edge(analysis, rule, rule.threshold)} or {'less' if rule.acts_below else 'more'}"
-        if rule.kind != "bands":
-            return rule.kind
-        return (
-            "switch at " + joined([self.edge(analysis, rule, each.p) for each in rule.crossings])
-            if rule.crossings
-            else "one action"
+    def refusal(self, findings: Sequence[Finding]) -> str:
+        errors = [each for each in findings if each.severity == "error"]
+        return self.say(
+            "headline.questions" if all(each.question for each in errors) else "headline.problems", len(errors)
         )
-
-    def brief_rule(self, analysis: Analysis) -> str:
-        if analysis.kind == "capacity" and analysis.decisions and analysis.decisions.limit:
-            return f"best {self.show.count(analysis.decisions.limit.places)}"
-        if analysis.scenario.segment_of is not None:
-            return "by segment"
-        return self.condition(analysis, analysis.rule)
-
-    def rule(self, analysis: Analysis) -> str:
-        names, rule, limit = (
-            analysis.scenario.action_names,
-            analysis.rule,
-            analysis.decisions and analysis.decisions.limit,
-        )
-        if limit and limit.binds:
-            return (
-                f"{sentence(self.doing(names[0]))} is worthwhile for "
-                f"{self.many(limit.worth_acting)}, but there is room for "
-                f"{self.show.count(limit.places)}. Take those with the largest expected saving, "
-                "which the results workbook lists in order."
-            )
-        if analysis.scenario.segment_of is not None:
-            if len(analysis.parts) <= _SHOWN_BANDS and len(names) == 2 and analysis.parts[0].rule:
-                own = [
-                    f"{short_name(each.matrix.name, 24)}, {self.condition(analysis, each.rule)}"
-                    for each in analysis.parts
-                ]
-                return (
-                    f"{sentence(self.do(names[0], self.a_case))} by its segment and "
-                    f"its {self.probability}: {'; '.join(own)}."
-                )
-            return (
-                f"Each of the {len(analysis.parts)} segments has its own costs, and so its own cut-off. "
-                f"Every {self.case} gets the action that is expected to cost least in its segment."
-            )
-        if not rule:
-            return (
-                f"Each {self.case} has its own costs, so there is no single cut-off. "
-                f"{sentence(self.do(names[0], self.a_case))} when that is expected "
-                f"to cost no more than {self.doing(names[1])}."
-            )
-        if rule.threshold is not None:
-            whom = f"{self.a_case} when its {self.probability} is {self.condition(analysis, rule)}"
-            side = "Above" if rule.acts_below else "Below"
-            return f"{sentence(self.do(names[0], whom))}. {side} that, {self.doing(names[1])} is the better choice."
-        if rule.dominant is not None:
-            return f"At these costs nothing beats {self.doing(names[rule.dominant])}, whatever the {self.probability}."
-        first, *rest = rule.bands[:_SHOWN_BANDS]
-        steps = [f"{quoted(names[first.action])} below {self.edge(analysis, rule, first.end)}"]
-        steps += [f"{quoted(names[band.action])} from {self.edge(analysis, rule, band.start)}" for band in rest]
-        more = ", with more bands above" * (len(rule.bands) > _SHOWN_BANDS)
-        return f"Go by the {self.probability}: choose {joined(steps)}{more}."
-
-    def alternative(self, analysis: Analysis, alternative: Alternative) -> str:
-        names, limit = analysis.scenario.action_names, analysis.decisions and analysis.decisions.limit
-        places = self.show.count(limit.places) if limit else ""
-        match alternative.kind:
-            case "same_for_all":
-                name = names[alternative.action or 0]
-                return (
-                    self.doing(ACTION_NAMES[0], f"no {self.case}")
-                    if name == ACTION_NAMES[1]
-                    else self.doing(name, f"every {self.case}")
-                )
-            case "random":
-                return f"picking {places} {self.cases} at random"
-            case "highest":
-                return f"picking the {places} {'least likely' if analysis.acts_below else 'likeliest'} {self.cases}"
-            case "half":
-                return f"a cut-off of {self.cut_off(0.5, analysis.acts_below)}"
-        current = self.study.settings.current_cut_off or 0
-        return f"the current cut-off of {self.cut_off(current, analysis.acts_below, 12)}"
-
-    def action(self, analysis: Analysis) -> str:
-        """What to do, and to how many."""
-        decisions, names, rule = analysis.decisions, analysis.scenario.action_names, analysis.rule
-        if decisions is None:
-            if rule and rule.threshold is not None:
-                return self.do(names[0], f"{self.cases} with a probability of {self.condition(analysis, rule)}")
-            if rule and rule.dominant is not None:
-                best = names[rule.dominant]
-                return self.do(best, f"{'any' if best == ACTION_NAMES[1] else 'every'} {self.case}")
-            return f"choose among {len(names)} actions by the {self.probability}"
-        used = [(name, count) for name, count in zip(names, decisions.per_action, strict=True) if count]
-        if len(used) == 1 and len(decisions) > 1:
-            whom = "any of the" if used[0][0] == ACTION_NAMES[1] else "all"
-            return self.do(used[0][0], f"{whom} {self.many(len(decisions))}")
-        if len(names) == 2:
-            return self.do(names[0], f"{self.show.count(decisions.per_action[0])} of {self.many(len(decisions))}")
-        if len(used) > 3 or sum(len(name) for name, _ in used) > 60:
-            return f"share the {self.many(len(decisions))} among {len(used)} actions"
-        shares = joined([f"{quoted(name)} for {self.show.count(count)}" for name, count in used])
-        return f"of {self.many(len(decisions))}, choose {shares}"
-
-    def _worth(self, analysis: Analysis) -> str:
-        """Of a model that is known by its counts."""
-        assert analysis.value and analysis.evidence.saving
-        value, saving = analysis.value.in_use, analysis.evidence.saving
-        model = quoted(analysis.model or "") if len({each.model for each in self.study.counts}) > 1 else "the model"
-        worth = f"{'costs' if value < 0 else 'is worth'} {self.show.money(abs(value))} {self.a_case}"
-        if analysis.value.at_population_rate is not None:
-            worth += f" at a base rate of {self.show.percent(self.study.settings.population_base_rate or 0, 6)}"
-        other = self.alternative(analysis, saving.against)
-        if saving.is_loss:
-            return (
-                f"{model} {worth}, but {other} "
-                f"{'is worth more' if (saving.against.realised or 0) < 0 else 'costs less'}"
-            )
-        if saving.amount and saving.has_enough_outcomes:
-            return f"follow {model}: it {worth}, which beats {other}"
-        return f"{model} {worth}"
 
     def advice(self, analysis: Analysis) -> str:
         """The memo's headline."""
         saving = analysis.evidence.saving
-        if isinstance(analysis.source, Counts):
-            return sentence(self._worth(analysis))
-        if saving and saving.is_loss and saving.is_beyond_chance:
-            return (
-                f"Do not follow this {'rule' if saving.against.kind == 'highest' else 'model'}: "
-                f"{self.alternative(analysis, saving.against)} did better"
-            )
+        if saving and analysis.advice == "simple_rule":
+            key = "advice.not_the_rule" if saving.against.kind == "highest" else "advice.not_the_model"
+            return self.say(key, other=self.alternative(analysis, saving.against))
+        if saving and isinstance(analysis.source, Counts):
+            return self._advice_on_counts(analysis, saving)
         return sentence(self.action(analysis))
 
-    def headline(self, analysis: Analysis) -> str:
-        """The advice with its figures: one line that stands for the whole report."""
-        advice, decisions = self.advice(analysis), analysis.decisions
-        if decisions is None:
-            return advice + "."
-        action = sentence(self.action(analysis))
-        if analysis.threshold is not None:
-            rule = f" ({'corrected ' * self.is_shifted}probability {self.condition(analysis, analysis.rule)})"
-        else:
-            rule = ""
-        total = f"expected {'gain' if decisions.total < 0 else 'cost'} {self.show.money(abs(decisions.total))}"
-        return (
-            f"{action}{rule}: {total}."
-            if advice == action
-            else f"{advice}. It would {self.action(analysis)}{rule}: {total}."
+    def _advice_on_counts(self, analysis: Analysis, saving: Saving) -> str:
+        assert analysis.value
+        is_one_of_several = len({each.model for each in self.study.counts}) > 1
+        key = {
+            "saves": f"saves.{self.money(analysis).kind}",
+            "chance": "ahead" if saving.amount > 0 else "behind",
+            "same": "same",
+        }.get(saving.verdict, "too_few")
+        return self.say(
+            f"advice.counted.{key}",
+            model=self.quoted(analysis.model or "") if is_one_of_several else self.say("advice.this_model"),
+            each=self.show.money(abs(analysis.value.in_use)),
+            other=self.alternative(analysis, saving.against),
         )
+
+    def action(self, analysis: Analysis, whom: str | None = None) -> str:
+        """What to do, and to how many."""
+        decisions, deeds, rule = analysis.decisions, self.actions(analysis), analysis.rule
+        if decisions is None:
+            if self.has_cut_off(analysis):
+                return self.cut_off_order(analysis, whom)
+            if rule and rule.dominant is not None:
+                return deeds[rule.dominant].do(self.everyone(deeds[rule.dominant]))
+            return self.say("advice.bands", len(deeds))
+        everyone = self.many(decisions.cases)
+        used = [(deed, count) for deed, count in zip(deeds, decisions.per_action, strict=True) if count]
+        if len(used) == 1 and decisions.cases > 1:
+            return used[0][0].do(self.say("whom.any" if used[0][0].is_refusal else "whom.all", all=everyone))
+        if len(deeds) > 2:
+            shares = self.joined([deed.do(self.show.count(count)) for deed, count in used])
+            if len(used) > _MOST_SHARES or len(shares) > _LONGEST_SHARES:
+                return self.say("advice.many_shares", len(used), all=everyone)
+            return self.say("advice.shares", all=everyone, shares=shares)
+        count, total = decisions.per_action[0], self.show.count(decisions.cases)
+        if self.has_cut_off(analysis):
+            return self.say("advice.cut_off", count, do=self.cut_off_order(analysis, whom), all=total)
+        limited = analysis.scenario.limited_action
+        if analysis.kind == "capacity":
+            best = self.say("whom.best", decisions.per_action[limited])
+            return self.say("advice.capacity", do=deeds[limited].do(best), all=total)
+        if analysis.kind == "budget":
+            some = self.say("whom.some", decisions.per_action[limited], all=everyone)
+            return self.say(
+                "advice.budget", do=deeds[limited].do(some), spend=self.money(analysis).total(decisions.spend or 0)
+            )
+        order = deeds[0].do(self.say("whom.some", count, all=everyone))
+        if rule:
+            return order
+        return self.say(
+            "advice.own_cut_offs" if analysis.scenario.segment_of is None else "advice.by_segment", do=order
+        )
+
+    def leads_to(self, analysis: Analysis) -> str:
+        """What an answer to a question would lead to, in a short phrase. It needs no evidence."""
+        if analysis.value and isinstance(analysis.source, Counts):
+            each = self.show.money(abs(analysis.value.in_use))
+            return self.say(f"advice.counted.leads_to.{self.money(analysis).kind}", each=each)
+        return self.action(analysis, "whom.at")
+
+    def caveat(self, analysis: Analysis) -> str:
+        """Empty unless the outcomes speak against the model."""
+        evidence, money = analysis.evidence, self.money(analysis)
+        for key, saving in (("caveat.loses", evidence.saving), ("caveat.today_wins", evidence.saving_on_current)):
+            if saving and saving.verdict == "loses":
+                return self.say(
+                    key, other=self.alternative(analysis, saving.against), amount=money.total(-saving.amount)
+                )
+        if (check := evidence.forecast) and check.verdict == "worse":
+            return self.say("caveat.too_hopeful", gap=money.total(check.realised - check.expected))
+        return ""
+
+    def saving(self, analysis: Analysis, saving: Saving) -> str:
+        """What the rule saves against another, and how far that can be believed."""
+        money, (low, high) = self.money(analysis), saving.bounds or (saving.amount, saving.amount)
+        side = "ahead" if saving.amount > 0 else "behind" if saving.amount < 0 else "level"
+        key: str = saving.verdict
+        if key in ("chance", "too_few", "untested"):
+            key = f"{key}.{side}"
+        elif saving.is_beyond_chance and not saving.is_realised:
+            key = f"bounded.{key}"
+        elif key == "saves" and analysis.outcomes.rule_was_run:
+            key = "saved"
+        if key in ("saved", "saves", "chance.ahead", "untested.ahead"):
+            key = f"{key}.{money.kind}"
+        return self.say(
+            f"saving.{key}",
+            other=self.alternative(analysis, saving.against),
+            amount=money.total(abs(saving.amount)),
+            margin=money.total(saving.margin),
+            least=money.total(min(abs(low), abs(high))),
+            estimate=self.saving_or_loss(saving.amount, money),
+            low=self.saving_or_loss(low, money),
+            high=self.saving_or_loss(high, money),
+        )
+
+    def result(self, cost: Number, money: Money) -> str:
+        """`a cost of 556`, or `a gain of 40`."""
+        return self.say("noun.gain" if cost < 0 else "noun.cost", amount=money.total(-cost if cost < 0 else cost))
+
+    def saving_or_loss(self, amount: float, money: Money) -> str:
+        return self.say("noun.loss" if amount < 0 else "noun.saving", amount=money.total(abs(amount)))
+
+    def alternative(self, analysis: Analysis, alternative: Alternative) -> str:
+        current = self.study.settings.current_cut_off
+        match alternative.kind:
+            case "same_for_all":
+                deed = self.actions(analysis)[alternative.action or 0]
+                return deed.doing(self.everyone(deed))
+            case "highest" if analysis.acts_below:
+                return self.say("alternative.lowest")
+            case "half":
+                return self.say(
+                    "alternative.half", cut_off=self._plain_cut_off(self.show.percent(0.5), analysis.acts_below)
+                )
+            case "current" if current is None or (self.study.cases and self.study.cases.current is not None):
+                return self.say("alternative.current_decisions")
+            case "current" if current is not None:
+                shown = self.show.exact(current) if analysis.is_raw_score else self.show.percent(current, 12)
+                is_reversed = analysis.acts_below and not analysis.is_raw_score
+                return self.say("alternative.current", cut_off=self._plain_cut_off(shown, is_reversed))
+        return self.say(f"alternative.{alternative.kind}")
+
+    def _plain_cut_off(self, shown: str, is_reversed: bool) -> str:
+        return self.side(shown, True) if is_reversed else shown
+
+    def everyone(self, deed: Deed) -> str:
+        return self.say("noun.any" if deed.is_refusal else "noun.every")
+
+    def unfair(self, analysis: Analysis) -> str:
+        """Why the known outcomes do not stand for all the cases, as a clause. Empty where they do."""
+        if analysis.outcomes.stand_for_all:
+            return ""
+        return self.say(f"unfair.{analysis.unfair or 'fell_short'}")
+
+    def outcome(self, analysis: Analysis, index: int) -> str:
+        """One cost of the matrix, without the textbook's names."""
+        return self.outcomes(analysis.scenario.action_names)[index]
+
+    def is_gain(self, analysis: Analysis, index: int) -> bool:
+        """Whether one amount of the matrix is a gain, for most cases if it differs by case."""
+        cost = analysis.parts[0].matrix.costs[index]
+        return bool((cost.value if isinstance(cost, Amount) else cost.values[:_SAMPLED].mean()) < 0)
+
+    def amount_name(self, analysis: Analysis, index: int) -> str:
+        """`cost of approving a loan that defaults`, or `gain from …`."""
+        return self.say(
+            "noun.gain_of" if self.is_gain(analysis, index) else "noun.cost_of", outcome=self.outcome(analysis, index)
+        )
+
+    def label(self, analysis: Analysis, length: int | None = None) -> str:
+        """What tells an analysis from the study's others."""
+        scenarios = [each.name for each in self.study.scenarios]
+        named = [(analysis.scenario.name, scenarios), (analysis.model or "", self._models)]
+        parts = [(name, among) for name, among in named if name and len(among) > 1] or named[:1]
+        if length is None:
+            return " · ".join(name for name, _ in parts)
+        room = length * (3 - len(parts))
+        return " · ".join(short_names(among, room)[among.index(name)] for name, among in parts)
+
+    def model(self, analysis: Analysis) -> str:
+        return short_names(self._models, NAME_LENGTH)[self._models.index(analysis.model or "")]
+
+    @cached_property
+    def _models(self) -> list[str]:
+        scored = [each.name for each in self.study.cases.models] if self.study.cases else []
+        return [*scored, *dict.fromkeys(each.model for each in self.study.counts)]
+
+    def source(self, cost: Cost) -> str:
+        if isinstance(cost, Amount) and cost.changed_from is not None:
+            return self.say("change.source", old=self.show.exact(cost.changed_from))
+        if cost.place:
+            return str(cost.place)
+        is_assumed = isinstance(cost, Amount) and not cost.value and not cost.stated
+        return self.say("change.not_given" if is_assumed else "change.stated")
+
+    @property
+    def changes(self) -> list[str]:
+        return [
+            self.say(
+                "change.line", name=each.name, new=self._changed(each, each.new), old=self._changed(each, each.old)
+            )
+            for each in self.study.changes
+        ]
+
+    def _changed(self, change: Change, value: Fraction | Capacity | None) -> str:
+        if not isinstance(value, Fraction):
+            return self.capacity(value)
+        return self.show.percent(value, 12) if change.is_percent else self.show.exact(value)
+
+    def rows_read(self, table: TableReading) -> str:
+        """Rows found = used + left out, with the reasons."""
+        found, used, count = table.rows_found, table.rows_used or 0, self.show.count
+        reasons = [
+            self.say(
+                "rows.reason",
+                each.count,
+                reason=each.reason,
+                rows=", ".join(
+                    [*(str(row + 1) for row in each.first_rows), *["…"] * (each.count > len(each.first_rows))]
+                ),
+            )
+            for each in table.left_out
+        ]
+        sums = {"found": count(found), "used": count(used), "left_out": count(found - used)}
+        said = self.say("rows.some_left_out" if reasons else "rows.all_used", None, reasons="; ".join(reasons), **sums)
+        return f"{said} {self.say('rows.hidden', table.hidden_rows)}" if table.hidden_rows else said

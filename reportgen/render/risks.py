@@ -1,0 +1,151 @@
+"""What could overturn the advice, and what a reader would not expect, for page one."""
+
+from collections.abc import Iterator, Sequence
+
+from reportgen.model.analysis import Analysis, Conclusions
+from reportgen.model.breakdown import Breakdown, Group, Sensitivity
+from reportgen.model.evidence import ERRORS, MATTERS
+from reportgen.model.finding import Finding
+from reportgen.model.study import Driver
+from reportgen.model.text import clip
+from reportgen.render.formats import Number
+from reportgen.render.wording import Wording
+
+_MOST_POINTS = 4
+_MOST_WARNINGS = 2
+_MOST_DRIVERS = 2
+_LONGEST_WARNING = 260
+_QUARTERS = [index for index, error in enumerate(ERRORS) if abs(error) * 4 == 1]
+# These have their own sentences on the page.
+_SAID_ELSEWHERE = ("model_loses", "forecast_failed", "one_sided_outcomes", "drift")
+
+
+def what_could_change(conclusions: Conclusions, findings: Sequence[Finding], words: Wording) -> list[str]:
+    """The assumptions first. No warning is left out without saying so."""
+    lead = conclusions.lead
+    warnings = [each for each in findings if each.severity == "warning" and each.code not in _SAID_ELSEWHERE]
+    warned = [clip(each.message, _LONGEST_WARNING) for each in warnings[:_MOST_WARNINGS]]
+    if len(warnings) > _MOST_WARNINGS:
+        warned[-1] += " " + words.say("risk.more_warnings", len(warnings) - _MOST_WARNINGS)
+    assumptions = [" ".join(_drivers(lead, words)) or " ".join(_most_telling_cost(lead, words))]
+    others = [*_limit(lead, words), *_scenarios(conclusions, words), *_unexpected(lead, words)]
+    points = [*filter(None, assumptions), *others][: _MOST_POINTS - len(warned)] + warned
+    if len(points) < 2:
+        points.append(words.say("risk.the_model" if lead.source else "risk.no_model"))
+    return points
+
+
+def driver_value(driver: Driver, value: Number, words: Wording) -> str:
+    """As its cell shows it. A value that was worked out gets three digits."""
+    is_typed = value == driver.value
+    if "%" in (driver.number_format or ""):
+        return words.show.percent(value, 8) if is_typed else words.show.share(value)
+    return words.show.exact(value) if is_typed else words.show.significant(value)
+
+
+def driver_name(driver: Driver, words: Wording) -> str:
+    return words.quoted(driver.label) if driver.label else str(driver.place)
+
+
+def _drivers(lead: Analysis, words: Wording) -> Iterator[str]:
+    reachable = [each for each in lead.drivers if each.is_reachable and each.break_even is not None]
+    for index, each in enumerate(reachable[:_MOST_DRIVERS]):
+        yield words.say(
+            f"risk.{'also_' * bool(index)}{'at_least' if each.pays_above else 'at_most'}",
+            name=driver_name(each.driver, words),
+            break_even=driver_value(each.driver, each.break_even or 0, words),
+            value=driver_value(each.driver, each.driver.value, words),
+        )
+    if lead.drivers and lead.drivers[0] not in reachable[:_MOST_DRIVERS] and len(reachable) < _MOST_DRIVERS:
+        yield from _swing(lead, lead.drivers[0], words)
+
+
+def _swing(lead: Analysis, most: Sensitivity, words: Wording) -> Iterator[str]:
+    savings = [each.saving for each in (most.lower, most.higher) if each and each.saving is not None]
+    if len(savings) == 2 and most.at_stake:
+        low, high = map(words.money(lead).total, sorted(savings))
+        value = driver_value(most.driver, most.driver.value, words)
+        yield words.say("risk.swing", name=driver_name(most.driver, words), value=value, low=low, high=high)
+
+
+def _most_telling_cost(lead: Analysis, words: Wording) -> Iterator[str]:
+    leeways, show = lead.evidence.leeways, words.show
+    if lead.decisions and leeways:
+        regret, cost = max((max(each.regrets[index] for index in _QUARTERS), each.cost) for each in leeways)
+        total, amount = abs(lead.decisions.total), words.money(lead).total(regret)
+        if not regret:
+            yield words.say("risk.no_change")
+        elif regret < MATTERS * total:
+            yield words.say(
+                "risk.robust", what=words.amount_name(lead, cost), amount=amount, share=show.share(regret / total)
+            )
+        else:
+            yield words.say("risk.rests_on", what=words.amount_name(lead, cost), amount=amount)
+    elif lead.threshold is not None:
+        moved = [
+            (sorted(ends), each.cost)
+            for each in leeways
+            if len(ends := [end for index in _QUARTERS if (end := each.thresholds[index]) is not None]) == 2
+        ]
+        if moved:
+            (low, high), cost = max(moved, key=lambda each: each[0][1] - each[0][0])
+            yield words.say(
+                "risk.cut_off_moves", what=words.amount_name(lead, cost), low=show.percent(low), high=show.percent(high)
+            )
+
+
+def _limit(lead: Analysis, words: Wording) -> Iterator[str]:
+    if (limit := lead.decisions and lead.decisions.limit) and limit.binds:
+        yield limit_costs(lead, words)
+
+
+def limit_costs(analysis: Analysis, words: Wording) -> str:
+    """What a capacity or a budget forgoes, and what a little more would buy."""
+    assert analysis.decisions and analysis.decisions.limit
+    limit, money, show = analysis.decisions.limit, words.money(analysis), words.show
+    if not limit.binds:
+        return words.say("limit.slack", limit.worth_acting)
+    if limit.binding == "budget" and limit.budget:
+        worth = show.money(100 * limit.budget.next_unit_worth)
+        return words.say("limit.budget", amount=money.total(limit.cost_of_limit), unit=show.money(100), worth=worth)
+    return words.say(
+        "limit.capacity", amount=money.total(limit.cost_of_limit), worth=money.each(limit.next_place_worth)
+    )
+
+
+def _scenarios(conclusions: Conclusions, words: Wording) -> Iterator[str]:
+    lead = conclusions.lead
+    if (scenarios := len(words.study.scenarios)) > 1:
+        pairs = zip(conclusions.analyses, conclusions.differences, strict=True)
+        most = max((found.changed_cases or 0 for each, found in pairs if each.source is lead.source), default=0)
+        key = "risk.scenarios_differ" if most else "risk.scenarios"
+        yield words.say(key, scenarios, name=words.quoted(lead.scenario.name), changed=words.many(most))
+
+
+def _unexpected(lead: Analysis, words: Wording) -> Iterator[str]:
+    study, show = words.study, words.show
+    if hidden := sum(table.hidden_rows for table in study.tables):
+        yield words.say("risk.hidden_rows", hidden)
+    if lead.decisions and (rates := study.settings.base_rates):
+        yield words.say("risk.shifted", training=show.percent(rates[0], 6), population=show.percent(rates[1], 6))
+    if real_gaps := [each for each in lead.breakdowns if each.gap and each.gap.is_beyond_chance]:
+        yield gap(lead, max(real_gaps, key=lambda each: each.gap.size if each.gap else 0), words)
+
+
+def group_name(group: Group, words: Wording) -> str:
+    return words.say("groups.pool", group.pooled) if group.pooled else group.name or words.say("groups.blank")
+
+
+def gap(analysis: Analysis, breakdown: Breakdown, words: Wording) -> str:
+    """Between the groups that get the first action most and least often."""
+    assert breakdown.gap
+    highest, lowest = breakdown.gap.highest, breakdown.gap.lowest
+    return words.say(
+        "groups.gap" if breakdown.gap.is_beyond_chance else "groups.chance_gap",
+        column=words.quoted(breakdown.grouping.heading),
+        done=words.actions(analysis)[0].done,
+        high=words.show.share(highest.share_acted),
+        highest=words.quoted(group_name(highest, words)),
+        low=words.show.share(lowest.share_acted),
+        lowest=words.quoted(group_name(lowest, words)),
+    )
