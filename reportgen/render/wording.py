@@ -202,14 +202,16 @@ class Wording(RuleWords):
         """What tells an analysis from the study's others."""
         scenarios = [each.name for each in self.study.scenarios]
         named = [(analysis.scenario.name, scenarios), (analysis.model or "", self._models)]
-        parts = [(name, among) for name, among in named if name and len(among) > 1] or named[:1]
+        parts = [(name, among) for name, among in named if name in among and len(among) > 1] or named[:1]
         if length is None:
             return " · ".join(name for name, _ in parts)
         room = length * (3 - len(parts))
         return " · ".join(short_names(among, room)[among.index(name)] for name, among in parts)
 
     def model(self, analysis: Analysis) -> str:
-        return short_names(self._models, NAME_LENGTH)[self._models.index(analysis.model or "")]
+        return dict(zip(self._models, short_names(self._models, NAME_LENGTH), strict=True)).get(
+            analysis.model or "", ""
+        )
 
     @cached_property
     def _models(self) -> list[str]:
