@@ -96,14 +96,21 @@ def test_a_file_is_one_sheet_whose_rows_are_its_lines(tmp_path):
     assert (sheet.value_at((4, 1)), str(sheet.place(4, 2))) == ("a\nb", "scores.csv line 7, column C")
 
 
-@pytest.mark.parametrize("title", ["Scores, March, final\nBy A, for B\n", "Exported;2026\n\n", "```csv\n"])
+@pytest.mark.parametrize(
+    "title", ["Scores, March, final\nBy A, for B\n", "Exported;2026\n\n", "```csv\n", "A,B\nPeriod,2026,3,1\n\n"]
+)
 @pytest.mark.parametrize("table", [CLEAN, EUROPEAN])
 def test_a_title_does_not_mislead(title, table):
     assert cells(title + table)[-4:] == CELLS
 
 
 def test_one_column_with_decimal_commas():
-    assert cells("Probability\n0,18\n1\n0,5\n") == [["Probability"], [0.18], [1], [0.5]]
+    assert cells("March, final\nProbability\n0,18\n1\n0,5\n")[1:] == [["Probability"], [0.18], [1], [0.5]]
+
+
+def test_spaces_separate_only_where_every_line_has_them():
+    assert cells('"id" "p"\n"C 1" 0.5\n') == [["id", "p"], ["C 1", 0.5]]
+    assert cells("Default risk\n0.5\n0.25\n") == [["Default risk"], [0.5], [0.25]]
 
 
 def test_what_a_number_would_spoil_stays_text():
@@ -149,6 +156,7 @@ def test_a_row_pushed_out_of_its_columns_is_refused(row, any_size):
 
 def test_unquoted_decimal_commas_between_commas_are_refused():
     assert refusal(b"id,p\nC1,0,18\nC2,0,27\n", "a.csv").code == "too_many_fields"
+    assert refusal(b"By A, B, C and D\nid,p\nC1,0,18\nC2,1\nC3,0\n", "a.csv").code == "too_many_fields"
 
 
 def test_ragged_rows_that_move_nothing_are_read():
@@ -184,6 +192,8 @@ def test_a_footer_is_no_cut(footer):
     [
         (LONG + 'C80,1,0.5,"Nor', "cut_short", 82),
         (LONG.replace("C7,", '"C7,').replace("C30,", '"C30",'), "cut_short", 9),
+        (LONG + "9a9b-8c,1,0.5", "cut_short", 82),
+        (LONG + "C80,1,0.5\n", "cut_short", 82),
         (LONG + "\0" * 500, "damaged", 82),
     ],
 )

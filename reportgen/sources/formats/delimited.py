@@ -83,6 +83,7 @@ class _Reader:
     def _read_by_record(self, block: bytes) -> None:
         records = list(self._records(block))
         self._shape.check(records)
+        self._table.widen(max((len(record.fields) for record in records), default=0))
         columns = list(zip_longest(*(record.fields for record in records), fillvalue="")) or [("",) * len(records)]
         self._add([pl.Series(each, dtype=pl.String) for each in columns], np.array([each.line for each in records]))
 

@@ -16,8 +16,10 @@ from reportgen.model.text import clip
 _SEPARATORS = "\t;|,"  # the rarer in ordinary text, the earlier
 _NUMBER = re.compile(r"\s*[-+(]?[$€£]?\d[\d.,]*(?:[eE][-+]?\d+)?\s?[%)€]?\s*")
 _DECIMAL_COMMA = re.compile(r"-?\d[\d.]*,\d+(?:[eE][-+]?\d+)?\s?[%€]?")
+_SAMPLED_ROWS = 200
 _SAMPLED_FIELDS = 5000
 _TAIL_RECORDS = 1000
+_FEW_ROWS = 5
 _ENOUGH_TO_JUDGE = 50
 
 
@@ -29,18 +31,24 @@ class Record(NamedTuple):
 def separator_of(text: str) -> str:
     """The one that splits most lines and leaves the fewest others in the fields. `csv.Sniffer` is misled by titles."""
 
-    def merit(separator: str) -> tuple[bool, float]:
-        rows = [row for row in islice(csv.reader(io.StringIO(text, None), delimiter=separator), 200) if row]
+    def merit(separator: str) -> float:
+        rows = [row for row in islice(csv.reader(io.StringIO(text, None), delimiter=separator), _SAMPLED_ROWS) if row]
         split = [row for row in rows if len(row) > 1]
         fields = [field for row in split for field in row][:_SAMPLED_FIELDS]
         clean = sum(not re.search(f"[{_SEPARATORS}]", each) or bool(_NUMBER.fullmatch(each)) for each in fields)
-        return bool(split), len(split) / max(len(rows), 1) * (1 + clean / max(len(fields), 1))
+        return len(split) / max(len(rows), 1) * (1 + clean / max(len(fields), 1))
 
-    with_commas = [line.strip() for line in text.splitlines() if "," in line]
-    heading, _, _ = text.partition("\n")
-    if "," not in heading and all(map(_DECIMAL_COMMA.fullmatch, with_commas)) and with_commas:
-        return ";"  # one column, with decimal commas
-    return max((each for each in _SEPARATORS if each in text), key=merit, default=",")
+    if _is_one_column_with_decimal_commas(text):
+        return ";"
+    if present := [each for each in _SEPARATORS if each in text]:
+        return max(present, key=merit)
+    return " " if all(" " in line for line in text.splitlines()[:-1]) else ","
+
+
+def _is_one_column_with_decimal_commas(text: str) -> bool:
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    first = next((index for index, line in enumerate(lines) if _DECIMAL_COMMA.fullmatch(line)), 0)
+    return first > 0 and all(_DECIMAL_COMMA.fullmatch(line) for line in lines[first - 1 :] if "," in line)
 
 
 class Shape:
@@ -49,25 +57,26 @@ class Shape:
     def __init__(self, name: str) -> None:
         self._name = name
         self.width = 0
-        self._has_begun = False  # the table, that is, below any title
         self._tail: deque[Record] = deque(maxlen=_TAIL_RECORDS)
+        self._last_blank_line = -2
 
     def check(self, records: Sequence[Record]) -> None:
         """Raises Refused for a row that a stray separator has pushed out of its columns."""
-        usual = 0 if self._has_begun else _most_common([len(each.fields) for each in records if any(each.fields)])
+        first_line = 0
+        if not self.width:
+            first_line, self.width = _table_among([each for each in records if any(each.fields)])
         for record in records:
             count = len(record.fields)
-            if not self._has_begun and count == usual and any(_numbers_in(record.fields)):
-                self._has_begun = True
-                self.width = self.width if self.width > 1 else count
-            if count > self.width:
-                if not self._has_begun or not any(_numbers_in(record.fields)):
+            if count > self.width and record.line >= first_line:
+                if not any(_numbers_in(record.fields)):  # perhaps the headings of another table
                     self.width = count
                 elif self._has_slipped(record):
                     message = f"Line {record.line + 1} has {count} fields, and the table has {self.width} columns."
                     fix = "Put quotation marks around a value that holds the separator, or give every column a heading."
                     raise Refused(self._finding("too_many_fields", "error", message, fix, record))
-            if any(record.fields):
+            if not any(record.fields):
+                self._last_blank_line = record.line
+            elif record.line >= first_line:
                 self._tail.append(record)
 
     def _has_slipped(self, record: Record) -> bool:
@@ -75,7 +84,7 @@ class Shape:
         inside, beyond = record.fields[: self.width], record.fields[self.width :]
         if not "".join(beyond).strip():
             return False
-        above = _numbers_in(self._tail[-1].fields[: self.width])
+        above = _numbers_in(self._tail[-1].fields[: self.width] if self._tail else ())
         is_like_above = _numbers_in(inside) == above or not any(above)
         return any(_numbers_in(beyond)) or not is_like_above or not _numbers_in(inside)[-1]
 
@@ -86,11 +95,11 @@ class Shape:
         last = self._tail[-1]
         earlier = [each.fields for each in self._tail if each is not last and len(each.fields) > 1]
         rows = [each for each in earlier if any(_numbers_in(each))] or earlier[1:]
-        if not rows or not _begins_like(last.fields[0], [each[0] for each in rows]):
+        if not rows or _is_footer(last.fields[0], [each[0] for each in rows], last.line == self._last_blank_line + 1):
             return ()
         count, widths = len(last.fields), [len(each) for each in rows]
         fix = "Fetch or export the file again. If the line is right as it is, "
-        if count < min(widths) and (not has_line_end or len(rows) >= _ENOUGH_TO_JUDGE):
+        if count < min(widths) and (not has_line_end or len(rows) >= _FEW_ROWS):
             message = f"The file is cut short: its last line, {last.line + 1}, has {count} of {min(widths)} fields."
             raise Refused(self._finding("cut_short", "error", message, fix + "add the missing separators.", last))
         value, others = last.fields[-1].strip(), [each[count - 1].strip() for each in rows if len(each) >= count]
@@ -141,21 +150,38 @@ def _digits(number: str) -> int:
     return 100 * len(decimals) or len(whole)
 
 
-def _begins_like(field: str, others: Sequence[str]) -> bool:
-    """Tells the start of a row from a footer such as "End of report"."""
+def _table_among(records: Sequence[Record]) -> tuple[int, int]:
+    """The line of the table's headings, below any title, and how many columns it has."""
+    if not records:
+        return 0, 0
+    usual = max(Counter(len(each.fields) for each in records).items(), key=lambda each: each[::-1])[0]
+    records = records[:_SAMPLED_ROWS]
+    has_numbers = [any(map(_NUMBER.fullmatch, each.fields)) for each in records]
+    rows = "".join(
+        "r" if len(each.fields) == usual and has else " " for each, has in zip(records, has_numbers, strict=True)
+    )
+    # A line of a title may chance to look like a row, but hardly three in a run.
+    first = next((rows.find(run) for run in ("rrr", "rr", "r") if run in rows), 0)
+    above = [each for each, has in zip(records[:first], has_numbers, strict=False) if not has and len(each.fields) > 1]
+    if not above:
+        return records[first].line, usual
+    width = len(above[-1].fields)
+    return above[-1].line, max(width, usual) if any(len(each.fields) == usual for each in above) else width
 
-    def pattern(text: str) -> str:
-        return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", text.strip()))
 
+def _is_footer(field: str, others: Sequence[str], stands_apart: bool) -> bool:
+    """Whether a last line that begins so is a remark such as "End of report" and not the start of a row."""
     if any(other.startswith(field) for other in others):
+        return False
+    if not field[0].isalnum() and not any(other.startswith(field[0]) for other in others):
         return True
-    is_a_word = pattern(field) == "a"
-    return any(pattern(other) == "a" if is_a_word else pattern(other).startswith(pattern(field)) for other in others)
+    if " " in field.strip() and not any(" " in other.strip() for other in others):
+        return True
+    is_a_word = not re.search(r"\d|^[a-f]+$", field)
+    others_are_codes = all(re.search(r"\d", other) for other in others if other)
+    others_repeat = 3 * len(set(others)) < len(others)
+    return is_a_word and (stands_apart or others_are_codes or others_repeat)
 
 
 def _numbers_in(fields: Sequence[str]) -> list[bool]:
     return [bool(_NUMBER.fullmatch(field)) for field in fields]
-
-
-def _most_common(counts: Sequence[int]) -> int:
-    return max(Counter(counts).items(), key=lambda each: each[::-1], default=(0, 0))[0]
