@@ -159,6 +159,16 @@ def test_unquoted_decimal_commas_between_commas_are_refused():
     assert refusal(b"By A, B, C and D\nid,p\nC1,0,18\nC2,1\nC3,0\n", "a.csv").code == "too_many_fields"
 
 
+def test_a_wider_table_further_down_is_read(any_size):
+    rows = cells(LONG + "\nCost,Low,Usual,High,Source\nMiss,1,2,3,4\n")
+    assert (rows[1], rows[-1]) == (["C0", 100, 0.1, "North", None], ["Miss", 1, 2, 3, 4])
+
+
+def test_a_large_file_with_space_after_its_separators():
+    rows = cells(LONG.replace(",", ", ") + 'C, 1, 0.5, "a, b"\n' * 9000)
+    assert (rows[1], rows[5000]) == (["C0", 100, 0.1, "North"], ["C", 1, 0.5, "a, b"])
+
+
 def test_ragged_rows_that_move_nothing_are_read():
     rows = cells('Outcome,Cost\nTP,4,\nFP,9,with postage\nFN\n"Best" shop,5" pipe\nTN,0\n')
     assert rows[1:5] == [["TP", 4, None], ["FP", 9, "with postage"], ["FN", None, None], ["Best shop", '5" pipe', None]]
@@ -178,11 +188,14 @@ def test_a_cut_inside_a_last_number():
     fixed = "id,p\n" + "".join(f"C{k},0.{1000 + k}\n" for k in range(80))
     assert refusal((fixed + "C80,0.10").encode(), "a.csv").code == "cut_short"
     assert [each.code for each in read(fixed + "C80,0.5\nC81,0.10").findings] == ["may_be_cut_short"]
+    assert refusal(b"id,p\nA,0.18\nB,0.", "a.csv").code == "cut_short"
     assert not read(fixed + "C80,0.10\n").findings
     assert not read("id,p\nA,0.18\nB,0.27\nC,0.35\nD,0.5").findings
 
 
-@pytest.mark.parametrize("footer", ["End of report", "(80 rows affected)", "Total,11160", "```", ",,,", "\nChecked"])
+@pytest.mark.parametrize(
+    "footer", ["End of report", "(80 rows affected)", "Total,11160", "```", "Total,1,", ",,,", "\nChecked"]
+)
 def test_a_footer_is_no_cut(footer):
     assert len(cells(LONG + footer)) >= 82
 
@@ -192,6 +205,7 @@ def test_a_footer_is_no_cut(footer):
     [
         (LONG + 'C80,1,0.5,"Nor', "cut_short", 82),
         (LONG.replace("C7,", '"C7,').replace("C30,", '"C30",'), "cut_short", 9),
+        (LONG.replace("C27,127", 'C27,"').replace("C28,128", 'C28,"1"'), "cut_short", 29),
         (LONG + "9a9b-8c,1,0.5", "cut_short", 82),
         (LONG + "C80,1,0.5\n", "cut_short", 82),
         (LONG + "\0" * 500, "damaged", 82),

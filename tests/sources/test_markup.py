@@ -82,6 +82,12 @@ def test_each_cell_of_an_array_has_a_formula():
     assert dict(book.sheets[0].markup.formulas) == {(0, 1): "=INDEX(A1:A2*2,1,1)", (1, 1): "=INDEX(A1:A2*2,2,1)"}
 
 
+def test_the_cells_of_a_data_table_are_no_typed_values():
+    data = written(lambda _, sheet: [sheet.write_formula("B2", "=X", None, 1), sheet.write("B3", 2)])
+    book = opened(rewritten(data, lambda xml: xml.replace(b"<f>X</f>", b'<f t="dataTable" ref="B2:B3" r1="A1"/>')))
+    assert book.sheets[0].markup.formulas[2, 1] == "=INDEX(TABLE(A1,),2,1)"
+
+
 def test_tables_are_named():
     book = opened(written(lambda _, sheet: sheet.add_table("B2:C5", {"name": "Fees"})))
     assert {name: str(place) for name, place in book.tables.items()} == {"Fees": "Costs!B2:C5"}

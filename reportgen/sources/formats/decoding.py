@@ -13,7 +13,7 @@ from reportgen.model.finding import Finding, Refused
 from reportgen.sources.limits import MAX_LINE_BYTES, MAX_ROWS, require_within
 
 _FIRST_BLOCK_BYTES = 2**16
-_BLOCK_BYTES = 2**22
+_BLOCK_BYTES = 2**23
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",

@@ -9,7 +9,7 @@ import io
 import re
 from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import zip_longest
 from typing import BinaryIO
 
@@ -24,7 +24,8 @@ from reportgen.sources.formats.decoding import TextFile, with_plain_line_ends
 from reportgen.sources.formats.fields import Fields
 from reportgen.sources.formats.grid import Contents
 from reportgen.sources.formats.records import Record, Shape, separator_of
-from reportgen.sources.limits import MAX_LINE_BYTES
+from reportgen.sources.limits import MAX_LINE_BYTES, SHEET_COLUMNS
+from reportgen.sources.sheet import matching
 
 _SEPARATOR_LINE = re.compile(rb'"?sep=([ -~\t])"?[,;\t]*\r?\n', re.IGNORECASE)
 _FIELDS_AT_ONCE = 50_000
@@ -42,8 +43,9 @@ class _Reader:
         self._file, self._blocks, self._name, self._threads = file, file.blocks(), name, threads
         self._table = Table(file.most_lines)
         self._rows = np.empty(file.most_lines, np.int64)
-        self._height = self._line = 0
-        self._proven = np.zeros(0, np.uint8)
+        self._top = self._height = self._line = 0
+        self._typing: list[tuple[slice, Future[Fields]]] = []
+        self._proven = np.zeros(SHEET_COLUMNS, np.uint8)
         self._first = next(self._blocks, b"")
         if stated := _SEPARATOR_LINE.match(self._first):
             self._first, self._line = self._first[stated.end() :], 1
@@ -57,6 +59,7 @@ class _Reader:
             # The last lines show whether the file was cut off, so they are read by record.
             body, tail = _split(block, max(_TAIL_BYTES - self._file.bytes_left, 0))
             self._read_by_record(tail if body and self._read_at_once(body) else block)
+        self._put_typed()
         findings = self._shape.check_ending(self._is_ended)
         return Contents([self._table.sheet(self._name, self._rows[: self._height])], findings=findings)
 
@@ -73,6 +76,8 @@ class _Reader:
             return False
         lines = np.ones(len(frame), np.int64)
         if has_quotes and len(frame) != block.count(b"\n"):
+            if not _is_well_quoted(block, separator):  # Polars lets a stray quote swallow the lines up to the next
+                return False
             breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True))
             lines += frame.select(breaks).to_series().to_numpy()
             frame = frame.select(pl.all().str.replace_all("\r\n", "\n", literal=True))
@@ -129,28 +134,35 @@ class _Reader:
         return Place(self._name, line, 0, line, 0, self._name)
 
     def _add(self, columns: Sequence[pl.Series], lines: Ints) -> None:
+        """The fields are typed in other threads while the next block is parsed."""
         if not len(lines):
             return
-        self._table.widen(len(columns))
-        self._proven = np.pad(self._proven, (0, max(len(columns) - len(self._proven), 0)))
         step = max(_FIELDS_AT_ONCE // len(lines), 1)
         spans = [slice(left, min(left + step, len(columns))) for left in range(0, len(columns), step)]
-        groups = list(self._threads.map(_stacked, (columns[span] for span in spans)))
-        for span, fields in zip(spans, groups, strict=True):
-            self._proven[span] |= fields.proven
-        proven_in_file = int(np.bitwise_or.reduce(self._proven))
-
-        def put(span: slice, fields: Fields) -> None:
-            cells = fields.columns(self._proven[span], proven_in_file, self._separator)
-            self._table.put(self._height, span.start, cells)
-
-        list(self._threads.map(put, spans, groups))
+        typing = [(span, self._threads.submit(_stacked, columns[span])) for span in spans]
+        self._put_typed()
+        self._table.widen(len(columns))
+        self._typing, self._top = typing, self._height
         self._rows[self._height : self._height + len(lines)] = lines
         self._height += len(lines)
+
+    def _put_typed(self) -> None:
+        groups = [(span, future.result()) for span, future in self._typing]
+        for span, fields in groups:
+            self._proven[span] |= fields.proven
+        proven_in_file = int(np.bitwise_or.reduce(self._proven))
+        for span, fields in groups:
+            self._table.put(self._top, span.start, fields.columns(self._proven[span], proven_in_file, self._separator))
 
 
 def _stacked(columns: Sequence[pl.Series]) -> Fields:
     return Fields(pl.concat(columns, rechunk=True), len(columns))
+
+
+def _is_well_quoted(block: bytes, separator: bytes) -> bool:
+    mark = rf"\x{ord(separator):02x}"
+    fields = rf'^(?:(?:"(?:[^"]|"")*"\r?|[^"\n{mark}]*)[\n{mark}])*$'
+    return bool(matching(pl.Series([block]).cast(pl.String), fields)[0])
 
 
 def _split(block: bytes, tail_bytes: int) -> tuple[bytes, bytes]:
