@@ -72,13 +72,13 @@ def repair(trial: Trial, levels: Levels, steps: Steps, limits: Limits, lost: flo
         return None
     pieces, p = out_of_fold(levels)
     as_it_is = Trial(pieces, allocate(pieces, limits).policy, trial.outcomes)
-    mended = allocate(replace(pieces, score=p, shift=None), limits).policy
-    loss = as_it_is.saving(Alternative("model"), mended)
+    mended = allocate(replace(pieces, score=p, shift=None), limits)
+    loss = as_it_is.saving(Alternative("model"), mended.policy)
     if loss.verdict != "loses" or -loss.amount <= least:
         return None
     gain = replace(loss, amount=-loss.amount, known_part=-loss.amount, ours=loss.theirs, verdict="saves")
     costs = pieces.scenario.fixed
-    if not costs or limits:
+    if not costs or (mended.limit and mended.limit.binds):
         return Repair(gain, None, None)
     rows = np.zeros(len(steps.p), np.int32)
     actions = set(choose(Problem(pieces.scenario, rows, steps.p, steps.p))[0].tolist())

@@ -15,8 +15,8 @@ from reportgen.model.breakdown import Sensitivity, Swing
 from reportgen.model.study import Count, Driver, Four, Scenario
 
 _SWING = 0.25
-# Steps away from today's value, as multiples of it. They stop short of 0, where a divisor has its pole.
-_LADDER = (-0.25, 0.25, -0.6, 0.6, -0.999, 1.5, 4, -4, 20, 1000, -1000)
+# Steps away from today's value, as multiples of it. They step over 0, where a divisor has its pole.
+_LADDER = (-0.25, 0.25, -0.6, 0.6, -0.999, 1.5, -1.001, 4, -4, 20, 1000, -1000)
 _MOST_REFINEMENTS = 40
 _SETTLED = 1e-7  # of today's saving
 

@@ -47,6 +47,7 @@ class Packing:
     order: Ints  # the rows with cases taken and then the rest, each by falling saving per unit spent
     shortfall: float  # no set saves more than this beyond it
     unit_worth: float  # of money, at the margin
+    place_worth: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +56,7 @@ class _Relaxed:
 
     order: Ints
     unit_worth: float
+    place_worth: float
     profit: Floats  # of each case, after the prices of its money and its place
     cases: float
     saving: float
@@ -70,7 +72,8 @@ def pack(items: Items, budget: float, places: float) -> Packing:
     by_return = rising(-items.returns)
     is_taken = taken[by_return] > 0
     order = np.concatenate([by_return[is_taken], by_return[~is_taken]])
-    return Packing(taken, order, max(bound - float((items.saving * taken).sum()), 0.0), relaxed.unit_worth)
+    shortfall = max(bound - float((items.saving * taken).sum()), 0.0)
+    return Packing(taken, order, shortfall, relaxed.unit_worth, relaxed.place_worth)
 
 
 def ranked_saving(items: Items, budget: float, places: float) -> float:
@@ -108,7 +111,7 @@ def _at_price(items: Items, budget: float, price: float) -> _Relaxed:
         unit_worth = float(returns[order[edge]])
     profit = net.saving - unit_worth * items.spend
     saving = unit_worth * budget + float((np.maximum(profit, 0) * items.counts).sum())
-    return _Relaxed(order, unit_worth, profit, cases, saving)
+    return _Relaxed(order, unit_worth, price, profit, cases, saving)
 
 
 def take_in_order(spend: Floats, counts: Ints, budget: float, places: float) -> Ints:

@@ -10,8 +10,8 @@ from reportgen.engine.problem import Problem
 from reportgen.engine.rule import Costs, derive
 from reportgen.engine.shift import Shift
 from reportgen.engine.totals import tidy
-from reportgen.model.analysis import Band, Part, Rule, Typical
-from reportgen.model.study import CaseAmounts, Floats, Ints, Matrix, Scenario
+from reportgen.model.analysis import Band, Limit, Part, Rule, Typical
+from reportgen.model.study import CaseAmounts, Floats, Ints, Matrix, Scenario, exact
 
 _TYPICAL = (0.1, 0.25, 0.5, 0.75, 0.9)
 _SAMPLE = 100_000
@@ -61,6 +61,21 @@ def score_cut_off(rule: Rule, steps: Steps) -> float | None:
     return float(steps.last[below - 1] if rule.acts_below else steps.first[below])
 
 
+def within_limit(part: Part, scenario: Scenario, limit: Limit | None, scale: Scale, row: int | None = None) -> Part:
+    """`row` is the case that the part stands for, if it is one."""
+    if not (limit and limit.binds and limit.saving and part.matrix.fixed):
+        return part
+    price, spend = limit.prices[0], scenario.spend
+    if isinstance(spend, CaseAmounts) and limit.prices[1]:
+        if row is None:
+            return part
+        price += limit.prices[1] * float(spend.values[row])
+    # A hair less, so that the last case to get a place is inside the rule.
+    extra, action = exact(price * (1 - 1e-12)), scenario.limited_action
+    costs = [cost + extra * (index // 2 == action) for index, cost in enumerate(part.matrix.fixed)]
+    return replace(part, within_limit=scale.part(Matrix.of(costs, scenario.action_names, part.matrix.name)))
+
+
 def parts_of(scenario: Scenario, scale: Scale) -> tuple[Part, ...]:
     rules: dict[Costs, Rule] = {}
     return tuple(scale.part(matrix, rules) for matrix in scenario.matrices)
@@ -88,7 +103,7 @@ def with_totals(parts: tuple[Part, ...], problem: Problem, chosen: Ints) -> tupl
     )
 
 
-def typical_cases(problem: Problem, scale: Scale) -> tuple[Typical, ...]:
+def typical_cases(problem: Problem, scale: Scale, limit: Limit | None) -> tuple[Typical, ...]:
     """Real cases from small to large in the amount that varies most."""
     matrices = problem.scenario.matrices
     by_case = sorted({k for matrix in matrices for k, cost in enumerate(matrix.costs) if isinstance(cost, CaseAmounts)})
@@ -102,5 +117,7 @@ def typical_cases(problem: Problem, scale: Scale) -> tuple[Typical, ...]:
         size = float(np.quantile(sizes, share, method="inverted_cdf", weights=sample.counts))
         case = int((sizes == size).argmax())
         matrix = Matrix.of(sample.exact_costs(case), problem.scenario.action_names, matrices[sample.segment[case]].name)
-        found.setdefault(size, Typical(int(sample.rows[case]), share, position, scale.part(matrix)))
+        row = int(sample.rows[case])
+        part = within_limit(scale.part(matrix), problem.scenario, limit, scale, row)
+        found.setdefault(size, Typical(row, share, position, part))
     return tuple(found.values())

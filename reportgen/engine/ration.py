@@ -27,7 +27,7 @@ class WorkList:
     taken: Ints
     tied_at_edge: int = 0
     shortfall: float = 0.0
-    next_unit_worth: float | None = None
+    prices: tuple[float, float] | None = None  # as in Limit, where spend differs by case
 
 
 def ration(problem: Problem, free_choice: Ints, tied: Mask, limits: Limits) -> tuple[Policy, Limit]:
@@ -44,7 +44,8 @@ def ration(problem: Problem, free_choice: Ints, tied: Mask, limits: Limits) -> t
     items = Items(saving, spend, wanted.sizes)
     if (places := limits.as_places(problem)) is None:
         packing = pack(items, limits.most_spend, limits.most_cases)
-        work = WorkList(packing.order, packing.taken[packing.order], 0, packing.shortfall, packing.unit_worth)
+        prices = packing.place_worth, packing.unit_worth
+        work = WorkList(packing.order, packing.taken[packing.order], 0, packing.shortfall, prices)
     else:
         work = _by_saving(wanted, saving, tolerance, fallback[worth], tied, places)
 
@@ -58,20 +59,21 @@ def ration(problem: Problem, free_choice: Ints, tied: Mask, limits: Limits) -> t
     )
     by_saving = served if places is not None else items.take(np.argsort(-saving))
     shown, gains = _curve(by_saving.counts, by_saving, work.taken.sum(), whole=True)
-    left_out = served.counts - work.taken
+    left_out, least_saving = served.counts - work.taken, _least(served.saving, work.taken)
     return Policy.rationed(problem, taken, fallback), Limit(
         binding=_binding(limits, int(work.taken.sum())) if left_out.any() else None,
         places=limits.places,
         worth_acting=wanted.cases,
         saving=float((served.saving * work.taken).sum()),
         cost_of_limit=float((served.saving * left_out).sum()),
-        least_saving=_least(served.saving, work.taken),
+        least_saving=least_saving,
         next_place_worth=float(served.saving.max(where=left_out > 0, initial=0)),
         tied_at_edge=work.tied_at_edge,
         rank=rank,
         fallback=fallback,
         taken=taken,
         curve=(shown.astype(np.int64), unserved_cost - gains),
+        prices=work.prices or (least_saving, 0.0),
         budget=None if limits.budget is None else _budget(limits, served, work),
     )
 
@@ -94,10 +96,9 @@ def _curve(uses: Floats | Ints, items: Items, today: float, whole: bool = False)
 
 def _budget(limits: Limits, served: Items, work: WorkList) -> Budget:
     amount, returns = float(limits.budget or 0), served.returns
-    worth = work.next_unit_worth
-    if worth is None:
-        is_full = work.taken.sum() >= limits.most_cases
-        worth = 0.0 if is_full else float(returns.max(where=work.taken < served.counts, initial=0))
+    worth = work.prices[1] if work.prices else 0.0
+    if not worth and work.taken.sum() < limits.most_cases:
+        worth = float(returns.max(where=work.taken < served.counts, initial=0))
     by_return = served.take(np.argsort(-returns))
     spend = by_return.spend * by_return.counts
     least = _least(returns, work.taken * (served.spend > 0))

@@ -15,7 +15,7 @@ from reportgen.engine.leeway import leeways
 from reportgen.engine.levels import Levels
 from reportgen.engine.models import Model
 from reportgen.engine.outcomes import Process, screen
-from reportgen.engine.parts import Scale, parts_of, typical_cases, with_totals
+from reportgen.engine.parts import Scale, parts_of, typical_cases, with_totals, within_limit
 from reportgen.engine.policy import Limits, Policy, settled
 from reportgen.engine.problem import Problem
 from reportgen.engine.sweep import hindsight, strategy, threshold_spread
@@ -73,7 +73,9 @@ def work_out(model: Model, study: Study) -> tuple[Analysis, Work]:
         evidence = replace(evidence, effect=effect(problem, ours.chosen == 0, touched, acted is not None))
 
     pieces, chosen = settled(problem, ours)
-    parts = parts_of(problem.scenario, scale)
+    parts = tuple(
+        within_limit(part, problem.scenario, allocation.limit, scale) for part in parts_of(problem.scenario, scale)
+    )
     analysis = Analysis(
         problem.scenario,
         model.scores,
@@ -113,7 +115,8 @@ def _fit(problem: Problem, ours: Policy, cross_validated: Trial, scale: Scale) -
 
 def in_full(analysis: Analysis, work: Work, study: Study) -> Analysis:
     """With the evidence and the breakdowns that change no verdict."""
-    assert study.cases is not None
+    assert study.cases is not None and analysis.decisions is not None
+    decisions = analysis.decisions
     problem, limits, trial = work.problem, work.limits, work.trial
     analysis = _with_sweeps(analysis, work)
     pieces, chosen = settled(work.usable, work.ours)
@@ -139,7 +142,7 @@ def in_full(analysis: Analysis, work: Work, study: Study) -> Analysis:
         reach=our_reach,
         evidence=replace(analysis.evidence, leeways=leeways(pieces, chosen, limits)),
         swap=swap(work.usable, work.ours, our_reach, trial, work.today) if work.today else None,
-        typical=typical_cases(pieces, work.scale),
+        typical=typical_cases(pieces, work.scale, decisions.limit),
     )
 
 

@@ -90,6 +90,7 @@ class Limit:
     fallback: Ints  # each row's cheapest other action
     taken: Ints  # how many of each row's cases get the action. A row is split where this is not all or none
     curve: tuple[Ints, Floats]  # places, and the total expected cost with so many
+    prices: tuple[float, float] = (0.0, 0.0)  # what a case must save for its place, and for each unit that it spends
     budget: Budget | None = None
 
     @property
@@ -182,6 +183,9 @@ class Part:
     # For a raw score: each band's least likely and likeliest known score, or None where none falls in it.
     band_scores: tuple[tuple[float, float] | None, ...] = ()
     score_cut_off: float | None = None  # the known score nearest the threshold that is acted on, unless all or none is
+    # Under a limit that binds: the same with `Limit.prices` added to the limited action's costs, so the rule that gets
+    # a place. Cases at its very edge may fall either way. None where no case gets one, or the spend differs by case.
+    within_limit: "Part | None" = None
 
 
 @dataclass(frozen=True)

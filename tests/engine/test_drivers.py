@@ -25,7 +25,7 @@ def test_each_driver_has_its_break_even_from_a_few_recalculations():
     found, calls = drivers(P)
     events = 0.22 + 0.3 + 0.6
     wanted = {"contact": events * 10, "accepts": 18 / events / 100, "attrition": 1.2 * events / 18, "unused": None}
-    assert {name: each.break_even for name, each in found.items()} == pytest.approx(wanted, rel=1e-6)
+    assert {name: each.break_even for name, each in found.items()} == pytest.approx(wanted)
     assert [(name, each.pays_above) for name, each in found.items()][:2] == [("attrition", False), ("accepts", True)]
     assert (calls["contact"], calls["accepts"]) == (3, 3) and max(calls.values()) <= 14
 
@@ -37,7 +37,7 @@ def test_a_swing_decides_again():
 
 
 def test_a_percentage_stops_at_a_hundred():
-    accepts = drivers(P[:5] / 2, values=VALUES | {"accepts": 0.9})[0]["accepts"]
+    accepts = drivers(P / 4, values=VALUES | {"accepts": 0.9})[0]["accepts"]
     assert (accepts.higher.value, accepts.is_reachable) == (1, True)
 
 
@@ -69,4 +69,4 @@ def test_counts_and_costs_alone_have_drivers_too():
     ],
 )
 def test_the_break_even_is_the_nearest_root_and_never_a_pole(gain, root):
-    assert break_even(gain, 10) == pytest.approx(root, rel=1e-5)
+    assert break_even(gain, 10) == pytest.approx(root)

@@ -136,3 +136,17 @@ def test_costs_by_case_give_each_threshold_and_the_rule_at_typical_amounts():
         (1, 2, F(1, 2)),
         (2, 2, F(1, 4)),
     ]
+
+
+def test_under_a_limit_the_rule_that_gets_a_place_is_stricter():
+    (part,) = analysis((0, 1, 4, 0), [0.3, 0.4, 0.7], capacity=Capacity(F(2))).parts
+    assert (part.rule.threshold, part.within_limit.rule.threshold) == (F(1, 5), pytest.approx(0.4))
+
+
+def test_under_a_budget_a_typical_cases_rule_agrees_with_its_decision():
+    rng = np.random.default_rng(0)
+    p, amounts, spend = rng.random(2000), rng.uniform(10, 200, 2000), rng.integers(1, 20, 2000)
+    result = analysis((spend, spend, amounts, 0), p, spend=spend, budget=F(4000))
+    rules = {each.row: each.part.within_limit.rule for each in result.typical}
+    acts = {row: rule.threshold is not None and p[row] >= rule.threshold for row, rule in rules.items()}
+    assert acts == {row: result.decisions.chosen[row] == 0 for row in rules} and len(set(acts.values())) == 2

@@ -116,7 +116,7 @@ def test_outcomes_that_are_not_yet_in_judge_nothing(rng, kind):
 
 def test_a_forecast_that_is_slightly_off_on_many_cases_holds(rng):
     p, _ = month(rng, 150_000)
-    result = analysis(COSTS, p, rng.random(len(p)) < p * 1.04)
+    result = analysis((90, 90, 210, 0), p, rng.random(len(p)) < p * 1.04)
     check = result.evidence.forecast
     assert (check.verdict, check.is_beyond_chance, result.evidence.repair) == ("holds", True, None)
 
