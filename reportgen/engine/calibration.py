@@ -58,28 +58,33 @@ def _bin(part: Problem) -> Bin:
 def money_lost(known: Problem, steps: Steps, limits: Limits, realised: float) -> float:
     """What the same rule would have saved on scores recalibrated in hindsight."""
     if known.scenario.fixed and not limits:
-        rows = np.zeros(len(steps.p), np.int32)
-        mended = Problem(known.scenario, rows, steps.p, steps.p, counts=np.rint(steps.cases).astype(np.int64))
+        mended = _as_rows(steps, known)
     else:
         mended = replace(known, score=steps.p_at(known.rank), shift=None)
     return max(realised - (realised_cost(*settled(mended, allocate(mended, limits).policy)) or 0.0), 0.0)
 
 
-def repair(trial: Trial, levels: Levels, steps: Steps, limits: Limits, lost: float) -> Repair | None:
-    """`lost` is the gain in hindsight, which that out of fold does not exceed but by chance."""
-    least = _WORTH_MENDING * max(trial.at_stake, abs(trial.realised))
-    if lost <= least or not trial.is_enough:
-        return None
+def _as_rows(steps: Steps, known: Problem) -> Problem:
+    """Under one matrix, each step of a fit is a row that stands for its cases."""
+    rows = np.zeros(len(steps.p), np.int32)
+    return Problem(known.scenario, rows, steps.p, steps.p, counts=np.rint(steps.cases).astype(np.int64))
+
+
+def is_worth_mending(gain: float, trial: Trial) -> bool:
+    return trial.is_enough and gain > _WORTH_MENDING * max(trial.at_stake, abs(trial.realised))
+
+
+def repair(trial: Trial, levels: Levels, steps: Steps, limits: Limits) -> Repair | None:
+    """The probabilities as a raw score, if that gains out of fold."""
     pieces, p = out_of_fold(levels)
     as_it_is = Trial(pieces, allocate(pieces, limits).policy, trial.outcomes)
     mended = allocate(replace(pieces, score=p, shift=None), limits)
     loss = as_it_is.saving(Alternative("model"), mended.policy)
-    if loss.verdict != "loses" or -loss.amount <= least:
+    if loss.verdict != "loses" or not is_worth_mending(-loss.amount, trial):
         return None
     gain = replace(loss, amount=-loss.amount, known_part=-loss.amount, ours=loss.theirs, verdict="saves")
     costs = pieces.scenario.fixed
     if not costs or (mended.limit and mended.limit.binds):
         return Repair(gain, None, None)
-    rows = np.zeros(len(steps.p), np.int32)
-    actions = set(choose(Problem(pieces.scenario, rows, steps.p, steps.p))[0].tolist())
+    actions = set(choose(_as_rows(steps, pieces))[0].tolist())
     return Repair(gain, score_cut_off(derive(costs), steps), actions.pop() if len(actions) == 1 else None)

@@ -53,17 +53,21 @@ class Levels:
         return cls(problem.take(order), order)
 
     @classmethod
-    def of_alike(cls, known: Problem) -> "Levels":
-        """For single cases with probabilities and outcomes, whose rows do not matter. Sorting values is far faster than
-        sorting positions, and a probability's sign bit has room for its outcome.
+    def of_alike(cls, known: Problem, p_at: Callable[[Floats], Floats] | None = None) -> "Levels":
+        """For cases with outcomes, where it does not matter which row is which. `p_at` is a raw score's fit.
+
+        Sorting values is several times as fast as sorting positions.
         """
-        one = np.uint64(1)
-        packed = known.score.view(np.uint64) << one
-        packed |= known.outcomes.astype(bool)
-        packed.sort()
-        outcomes = packed.astype(np.int8) & 1
-        packed >>= one
-        return cls(replace(known, score=packed.view(np.float64), outcomes=outcomes), None)
+        if known.counts is not None or known.outcomes.dtype.kind != "i":
+            return cls.of(known)
+        events = np.sort(known.rank[known.outcomes == 1])
+        ranks = np.sort(known.rank)
+        # The events of a level are its last rows.
+        later_events = np.searchsorted(events, events, side="right") - np.arange(len(events))
+        outcomes = np.zeros(len(known), np.int8)
+        outcomes[np.searchsorted(ranks, events, side="right") - later_events] = 1
+        score, raw = (p_at(ranks), ranks) if p_at else (ranks, None)
+        return cls(replace(known, score=score, raw=raw, outcomes=outcomes), None)
 
     @cached_property
     def starts(self) -> Ints:
@@ -82,6 +86,8 @@ class Levels:
 
     @cached_property
     def cases(self) -> Floats:
+        if self.ranked.counts is None and len(self) == len(self.ranked):
+            return np.broadcast_to(1.0, len(self))
         return self.sum(lambda block: np.ones(len(block)))
 
     @cached_property

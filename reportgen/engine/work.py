@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.engine.alternatives import Decide, Rival, at_cut_off, compare_with_cases, rivals
 from reportgen.engine.breakdown import basis_of, by_group, reach, swap
-from reportgen.engine.calibration import calibration, money_lost, repair
+from reportgen.engine.calibration import calibration, is_worth_mending, money_lost, repair
 from reportgen.engine.decide import allocate, confusion, decide
 from reportgen.engine.drivers import Stakes, sensitivities
 from reportgen.engine.effect import effect
@@ -22,7 +22,7 @@ from reportgen.engine.sweep import hindsight, strategy, threshold_spread
 from reportgen.engine.trial import Trial, check_forecast
 from reportgen.engine.value import expected_value
 from reportgen.model.analysis import Analysis, Fit, Step
-from reportgen.model.evidence import Alternative
+from reportgen.model.evidence import Alternative, Evidence
 from reportgen.model.study import Study
 
 
@@ -148,32 +148,41 @@ def in_full(analysis: Analysis, work: Work, study: Study) -> Analysis:
 
 def _with_sweeps(analysis: Analysis, work: Work) -> Analysis:
     """All that needs the cases in the order of their scores."""
-    problem, decisions, evidence = work.problem, analysis.decisions, analysis.evidence
-    assert decisions is not None
-    levels = None
+    problem, levels = work.problem, None
     if analysis.outcomes.usable:
-        known = work.usable.where(work.usable.known)
-        are_alike = known.scenario.fixed and known.counts is None and known.raw is None and not work.limits
-        levels = Levels.of_alike(known) if are_alike and known.outcomes.dtype.kind == "i" else Levels.of(known)
-        summary = calibration(levels)
-        if analysis.fit:
-            # Only the ranking is the model's own. The probabilities are judged out of fold.
-            tried = work.trial.problem
-            fair = calibration(Levels.of(replace(tried.where(tried.known), raw=None)))
-            summary = replace(fair, auc=summary.auc, ranks_backwards=summary.ranks_backwards)
-        if analysis.outcomes.stand_for_all:
-            limits = work.limits.for_known(*settled(problem, work.ours))
-            if not analysis.fit:
-                steps = Steps.of(levels)
-                lost = money_lost(known, steps, limits, work.trial.realised)
-                summary = replace(summary, money_lost=lost)
-                evidence = replace(evidence, repair=repair(work.trial, levels, steps, limits, lost))
-            if problem.actions == 2:
-                best = hindsight(levels, decisions, problem.acts_below, limits, work.scale)
-                evidence = replace(evidence, hindsight=best)
-        analysis = replace(analysis, evidence=replace(evidence, calibration=summary))
+        known, steps = work.usable.where(work.usable.known), work.scale.steps
+        rows_matter = not known.scenario.fixed or work.limits.budget is not None
+        levels = Levels.of(known) if rows_matter else Levels.of_alike(known, steps.p_at if steps else None)
+        analysis = replace(analysis, evidence=_looking_back(analysis, work, known, levels))
     if problem.actions > 2 or problem.scenario.fixed:
         return analysis
     if levels is None or len(levels.ranked) < len(problem):
         levels = Levels.of(problem)
-    return replace(analysis, spread=threshold_spread(problem, levels, decisions, work.limits))
+    assert analysis.decisions is not None
+    return replace(analysis, spread=threshold_spread(problem, levels, analysis.decisions, work.limits))
+
+
+def _looking_back(analysis: Analysis, work: Work, known: Problem, levels: Levels) -> Evidence:
+    """Calibration on any usable outcomes. Other cut-offs are tried only on outcomes that stand for all the cases."""
+    assert analysis.decisions is not None
+    evidence, summary = analysis.evidence, calibration(levels)
+    if analysis.fit:
+        # Only the ranking is the model's own. The probabilities are judged out of fold.
+        tried = work.trial.problem
+        fair = calibration(Levels.of_alike(replace(tried.where(tried.known), raw=None)))
+        summary = replace(fair, auc=summary.auc, ranks_backwards=summary.ranks_backwards)
+    if not analysis.outcomes.stand_for_all:
+        return replace(evidence, calibration=summary)
+    limits = work.limits.for_known(*settled(work.problem, work.ours))
+    if not analysis.fit:
+        steps = Steps.of(levels)
+        lost = money_lost(known, steps, limits, work.trial.realised)
+        summary = replace(summary, money_lost=lost)
+        if is_worth_mending(lost, work.trial):
+            # Under a limit equal savings go in row order, so the rows matter.
+            in_rows = Levels.of(known) if limits and levels.order is None else levels
+            evidence = replace(evidence, repair=repair(work.trial, in_rows, steps, limits))
+    if known.actions == 2:
+        best = hindsight(levels, analysis.decisions, analysis.acts_below, limits, work.scale)
+        evidence = replace(evidence, hindsight=best)
+    return replace(evidence, calibration=summary)

@@ -16,7 +16,6 @@ Advice = Literal["follow", "simple_rule"]
 AlternativeKind = Literal["same_for_all", "half", "current", "random", "highest", "model"]
 # Why the known outcomes do not stand for all the cases.
 Unfair = Literal["other_population", "one_sided", "selective", "changed_by_action"]
-UNFAIR_SAMPLE = ("other_population", "one_sided")  # TODO(charts): use Past.realised_on_usable
 # "fell_short": the cases acted on had too few events while the rest held. The action works, or the model is wrong.
 Verdict = Literal["holds", "worse", "better", "too_few", "fell_short", Unfair]
 # "realised": from outcomes. "partly_known": outcomes for some of the cases and a forecast for the rest.
