@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from xml.etree import ElementTree
 
-from isal import isal_zlib
 from python_calamine import CalamineWorkbook
 
+from reportgen.sources.deflate import fast_zlib
 from reportgen.sources.limits import MAX_TEXT_BYTES, MAX_UNZIPPED_BYTES, require_within
 
 _MAX_SMALL_PART_BYTES = 64 * 2**20
@@ -57,8 +57,8 @@ class Package:
     def _stored_chunks(self, part: str) -> Iterator[bytes]:
         with self._zip.open(self.parts[part]) as stream:
             if self.parts[part].compress_type == zipfile.ZIP_DEFLATED:
-                # zipfile has no option for another inflater, and ISA-L's is over twice as fast as zlib's.
-                stream._decompressor = isal_zlib.decompressobj(-15)  # type: ignore[attr-defined]
+                # zipfile has no option for another inflater.
+                stream._decompressor = fast_zlib.decompressobj(-15)  # type: ignore[attr-defined]
             yield stream.read(_FIRST_CHUNK_BYTES)
             yield from iter(lambda: stream.read(_CHUNK_BYTES), b"")
 
@@ -93,7 +93,7 @@ class Package:
         with zipfile.ZipFile(copy, "w", zipfile.ZIP_DEFLATED) as archive:
             for name, info in self.parts.items():
                 with archive.open(renamed.get(name, info.filename), "w") as stream:
-                    stream._compressor = isal_zlib.compressobj(1, wbits=-15)  # type: ignore[attr-defined]
+                    stream._compressor = fast_zlib.compressobj(1, wbits=-15)  # type: ignore[attr-defined]
                     stream.writelines((replaced or {}).get(name) or self.chunks(name))
         copy.seek(0)
         return CalamineWorkbook.from_filelike(copy)

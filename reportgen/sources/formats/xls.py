@@ -36,7 +36,8 @@ def load(data: bytes, budget: CellBudget) -> Contents:
     names = {
         (f"{sheets[each.scope].name}!" if each.scope >= 0 else "") + each.name: formula
         for each in book.name_obj_list
-        if not each.builtin and (formula := decoder.text(each.raw_formula[: each.basic_formula_len])) != UNREADABLE
+        if not (each.builtin or each.macro)
+        and (formula := decoder.text(each.raw_formula[: each.basic_formula_len])) != UNREADABLE
     }
     return Contents(sheets, names)
 
