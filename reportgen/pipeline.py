@@ -8,7 +8,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from reportgen.model.job import MAIN, Job, Outcome, bytes_of, sha256
+from reportgen.model.job import MAIN, Job, Outcome, sha256
 
 if TYPE_CHECKING:
     from reportgen.model.study import Study
@@ -24,9 +24,9 @@ def build(job: Job) -> Outcome:
 
 
 def study_of(job: Job) -> Study:
-    from reportgen.propose.read import read
+    from reportgen.reading import read_job
 
-    return read(bytes_of(job.data), job.settings)
+    return read_job(job)
 
 
 def as_reported(job: Job, study: Study) -> Study:

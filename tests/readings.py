@@ -1,12 +1,14 @@
 """Reads workbooks into plain figures that the reader's tests can compare."""
 
 import io
+from datetime import datetime
 from itertools import zip_longest
 
 import xlsxwriter
 from workbooks import workbook
 
-from reportgen.propose.read import read
+from reportgen.model.job import Job
+from reportgen.reading import read_job
 
 TP, FP, FN, TN = "True positive", "False positive", "False negative", "True negative"
 MATRIX = (20, 90, 210, 5)
@@ -36,6 +38,10 @@ def spelled(yes, no):
 
 
 CASES = table({"Case ID": IDS, "Probability": P, "Outcome": Y})
+
+
+def read(data, settings=None, name="cases.xlsx", **more):
+    return read_job(Job(name, data, datetime(2027, 1, 4), settings=settings or {}, **more))
 
 
 def study_of(source, settings=None):

@@ -13,8 +13,7 @@ from reportgen.model.problems import Problems, quote
 from reportgen.model.settings import SPECS, Capacity, Given, Settings
 from reportgen.model.study import OUTCOME_NAMES, Amount, Cost, Driver, Matrix, Scenario, Study
 from reportgen.model.what_if import Change, Changes
-from reportgen.plan.values import BadValue, parse_setting
-from reportgen.propose.tables.amounts import LARGEST_AMOUNT
+from reportgen.plan.values import LARGEST_AMOUNT, BadValue, parse_setting
 from reportgen.sources.numbers import parse_typed
 from reportgen.sources.sheet import is_percent_format
 

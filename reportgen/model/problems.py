@@ -1,14 +1,17 @@
 """Collects findings, so that one run lists every problem."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from reportgen.model.column import Kind
 from reportgen.model.finding import Finding, Option, Question, Severity
 from reportgen.model.place import Place
-from reportgen.model.settings import SPECS, setting_line
+from reportgen.model.settings import SPECS, SettingValue, toml_line, toml_value
 from reportgen.model.text import clip, joined
 
 SHOWN_PLACES = 8
+MOST_OPTIONS = 24
+_OPTIONS_SPELLED_OUT = 4
+_LONGEST_LINE = 240
 
 
 def quote(text: str) -> str:
@@ -38,6 +41,30 @@ def unusable(kind: int, text: str, wanted: str) -> tuple[str, str, str]:
     return "not_a_number", f"holds {quote(text)}, where {wanted} is needed", "Type a number there."
 
 
+def as_typed(value: SettingValue) -> str:
+    """A setting's value as it would be typed in a cell."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:.15g}"
+    if isinstance(value, str | int):
+        return str(value).strip()
+    return "; ".join(map(as_typed, value)) if isinstance(value, Sequence) else toml_value(value)
+
+
+def _how_to_answer(question: Question, otherwise: str) -> str:
+    """Every answer is spelled out alike, so that none looks like the one to paste."""
+    where = "with --set, in reportgen.toml or on a Settings sheet"
+    ways = []
+    for option in question.options[:_OPTIONS_SPELLED_OUT]:
+        lines = ", ".join(toml_line(key, value) for key, value in option.settings.items())
+        is_plain = list(option.settings.values()) == [option.label]
+        ways.append(lines if is_plain else f"for {quote(option.label)}, {clip(lines, _LONGEST_LINE)}")
+    if not ways:
+        return f"{otherwise} Set {question.setting} {where}.".strip()
+    return f'Answer with "reportgen check", or {where}: {"; or ".join(ways)}. {otherwise}'.strip()
+
+
 class Problems:
     def __init__(self) -> None:
         self._findings: dict[Finding, None] = {}
@@ -56,14 +83,25 @@ class Problems:
     def error(self, code: str, place: Place | None, message: str, fix: str) -> None:
         self.add("error", code, place, message, fix)
 
-    def ask(self, code: str, place: Place | None, message: str, key: str, choices: Sequence[str] = ()) -> None:
-        """An error that one setting settles."""
-        choices = tuple(dict.fromkeys(choices or SPECS[key].choices))[: 4 * SHOWN_PLACES]
-        options = tuple(Option(choice, {key: choice}) for choice in choices)
-        fix = f"To settle it, {setting_line(key, choices[0] if choices else '…')}."
-        if len(choices) > 1:
-            fix += f" Put {listing([quote(each) for each in choices[1:]], 'or')} instead if that is what you mean."
-        self._findings[Finding(code, "error", message, fix, place, Question(key, choices, options))] = None
+    def include(self, findings: Iterable[Finding]) -> None:
+        self._findings |= dict.fromkeys(findings)
+
+    def ask(
+        self,
+        code: str,
+        place: Place | None,
+        message: str,
+        key: str,
+        answers: Sequence[str | Option] | None = None,
+        otherwise: str = "",
+    ) -> None:
+        """An error that settings settle. A text among the `answers` is a value for `key`."""
+        offered = SPECS[key].choices if answers is None else answers
+        every = (each if isinstance(each, Option) else Option(each, {key: each}) for each in offered)
+        options = tuple({option.label: option for option in every}.values())[:MOST_OPTIONS]
+        choices = tuple(dict.fromkeys(as_typed(each.settings[key]) for each in options if key in each.settings))
+        question = Question(key, choices, options)
+        self._findings[Finding(code, "error", message, _how_to_answer(question, otherwise), place, question)] = None
 
     def cells(self, code: str, first: Sequence[tuple[Place, str]], count: int, complaint: str, fix: str) -> None:
         """Any number of bad cells of one kind. `first` has the first few with their values."""

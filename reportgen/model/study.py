@@ -68,6 +68,7 @@ class Amount:
     items: tuple[Amount, ...] = ()
     changed_from: Fraction | None = None
     stated: str | None = None  # the plan's formula for it, with its sign as a cost; `formula` is its cell's own
+    live: str | None = None  # the same on nothing but the scenario's drivers and the cases' columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +79,7 @@ class CaseAmounts:
     place: Place | None = None
     label: str = ""
     stated: str | None = None  # as in Amount
+    live: str | None = None
 
 
 Cost = Amount | CaseAmounts

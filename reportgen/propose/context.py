@@ -1,51 +1,62 @@
-"""What every step of the reader needs at hand."""
+"""What every proposer needs at hand."""
 
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 
 from reportgen.model.place import Place
-from reportgen.model.problems import Problems, listing, quote
-from reportgen.model.settings import SPECS, Settings
-from reportgen.model.study import TableReading
-from reportgen.propose.vocabulary import Vocabulary, normalise
+from reportgen.model.problems import Problems
+from reportgen.model.settings import Settings, SettingValue
+from reportgen.plan.files import Files
+from reportgen.plan.stated import Stated
+from reportgen.propose.vocabulary import Vocabulary
+from reportgen.sources.book import Book
 from reportgen.sources.sheet import Sheet
 
-_WHOLE_SHEET = (0, 0, 2**31, 2**31)
+Values = dict[str, SettingValue]
 
 
-def is_none(value: str | None) -> bool:
-    """Whether a setting says that there is no such thing."""
-    return normalise(value or "") == "none"
+def unclaimed(book: Book) -> Book:
+    """The same cells, with claims of their own, so that one book can be proposed for again and again."""
+    return replace(book, sheets=tuple(map(_unclaimed, book.sheets)))
 
 
-def is_whole_sheet(area: Place) -> bool:
-    return area == Place(area.sheet, *_WHOLE_SHEET)
+def _unclaimed(sheet: Sheet) -> Sheet:
+    _ = sheet.is_label  # The copy then shares the masks, and does not work them out again.
+    own = copy(sheet)
+    own.__dict__.pop("claimed", None)
+    return own
 
 
-@dataclass
+@dataclass(frozen=True)
 class Context:
-    sheets: list[Sheet]
-    problems: Problems
+    """`settings` are those stated. A proposal fills only what they leave open."""
+
+    files: Files
+    main: Book
+    costs: Book
+    stated: dict[str, Stated]
     settings: Settings
     words: Vocabulary
-    tables: list[TableReading] = field(default_factory=list)
+    problems: Problems
+    proposed: Values = field(default_factory=dict)
 
-    @property
-    def decimal_mark(self) -> str | None:
-        return self.settings.decimal_mark
+    def aside(self) -> "Context":
+        """For a proposal whose values and questions may not be wanted."""
+        return replace(self, problems=Problems(), proposed={})
 
-    def area(self, key: str) -> Place | None:
-        """The sheet or range that a setting names."""
-        text: str | None = getattr(self.settings, key)
-        if not text or is_none(text):
-            return None
-        names = {sheet.name.casefold().strip(): sheet.name for sheet in self.sheets}
-        if name := names.get(text.strip("' ").casefold()):
-            return Place(name, *_WHOLE_SHEET)
-        place = Place.parse(text)
-        only_sheet = self.sheets[0].name if len(self.sheets) == 1 else None
-        if place and (name := names.get(place.sheet.casefold().strip()) if place.sheet else only_sheet):
-            return Place(name, place.top, place.left, place.bottom, place.right)
-        sheets = listing([quote(name) for name in names.values()])
-        message = f"The setting {SPECS[key].name} is {quote(text)}, which is no sheet or range of this workbook."
-        self.problems.error("bad_setting", None, message, f"Name a sheet ({sheets}) or a range, as in Costs!A1:B5.")
-        return None
+    def is_stated(self, *keys: str) -> bool:
+        return any(key in self.stated for key in keys)
+
+    def is_carried(self, key: str) -> bool:
+        """Such a setting was right for the last file, and has to be tested against this one."""
+        return key in self.stated and self.stated[key].origin == "last period"
+
+    def propose(self, **values: SettingValue | None) -> None:
+        self.proposed.update({key: each for key, each in values.items() if each is not None and key not in self.stated})
+
+    def complete(self, **values: SettingValue) -> None:
+        """Spells out what a stated setting means, as a range does for a sheet's name."""
+        self.proposed.update(values)
+
+    def note(self, code: str, place: Place | None, message: str) -> None:
+        self.problems.add("note", code, place, message)

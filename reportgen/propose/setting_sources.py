@@ -1,27 +1,21 @@
-"""Settings from the caller, from a Settings table, and from labelled cells elsewhere."""
+"""Settings that a workbook states: in a Settings table, or in labelled cells elsewhere."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from reportgen.model.column import Kind
-from reportgen.model.place import Place
-from reportgen.model.problems import Problems, quote, unusable
-from reportgen.model.settings import (
-    CONFIG_ONLY,
-    SPECS,
-    SettingValue,
-    nearest_key,
-    setting_key,
-)
-from reportgen.plan.values import Stated
-from reportgen.propose.vocabulary import Vocabulary, normalise
-from reportgen.sources.sheet import Sheet, is_percent_format
+from reportgen.model.problems import Problems, as_typed, quote, unusable
+from reportgen.model.settings import COMPANION_FILES, CONFIG_ONLY, SPECS, is_formula, nearest_key, setting_key
+from reportgen.model.text import normalise
+from reportgen.plan.cells import setting_in
+from reportgen.plan.stated import Stated, reject_name
+from reportgen.plan.values import NUMERIC_KINDS
+from reportgen.propose.vocabulary import Vocabulary
+from reportgen.sources.sheet import Sheet
 from reportgen.sources.view import Cell, View
 
-# These change figures, so they count wherever a workbook states them.
+# These change figures, so they count wherever a workbook states them by name. Limits are found with their units.
 _FOUND_ANYWHERE = (
-    "currency",
-    "capacity",
     "training_base_rate",
     "population_base_rate",
     "current_cut_off",
@@ -29,15 +23,8 @@ _FOUND_ANYWHERE = (
     "claimed_expected_cost",
     "claimed_ev",
 )
-CAPACITY = re.compile(r"\b(capacity|\w*kapazitat|capacite|capacidad)\b")
-
-
-def from_caller(values: Mapping[str, SettingValue], problems: Problems) -> Iterator[Stated]:
-    for name, value in values.items():
-        if (key := setting_key(name)) and key not in CONFIG_ONLY:
-            yield Stated(key, value, "configuration")
-        else:
-            _reject_name(name, None, problems)
+_NEVER_IN_A_WORKBOOK = (*CONFIG_ONLY, *COMPANION_FILES)
+_NOT_FOR_A_SHEET = ("infer", "labels")
 
 
 def from_settings_tables(sheets: Sequence[Sheet], words: Vocabulary, problems: Problems) -> Iterator[Stated]:
@@ -55,19 +42,29 @@ def from_settings_tables(sheets: Sequence[Sheet], words: Vocabulary, problems: P
         for row, column in rows:
             label, value = view[row, column], view[row, column + 1]
             key = _key_of(label.text)
-            if key and key not in CONFIG_ONLY:
-                yield from _stated(key, label, value, problems)
-            elif words.outcome(label.text) is not None or not value:
+            if not value or _is_left_to_others(key, label, value, view[row, column + 2], words):
                 continue
-            elif key or nearest_key(label.text, 0.7 if headings else 0.8) or (headings and _is_a_limit(label.text)):
-                _reject_name(label.text, label.place, problems)
-            elif headings:
-                message = f"{label.place} holds {quote(label.text)}, which is not a setting, so it was not used."
-                problems.add("warning", "unknown_setting", label.place, message, "Remove the row, or rename it.")
+            if key and key not in (*_NEVER_IN_A_WORKBOOK, *_NOT_FOR_A_SHEET):
+                yield from stated_in(key, label, value, problems)
+            elif key or nearest_key(label.text, 0.75 if headings else 0.85):
+                reject_name(label.text, label.place, problems)
             else:
+                if headings:
+                    message = f"{label.place} holds {quote(label.text)}, which is not a setting."
+                    problems.add("warning", "unknown_setting", label.place, message, "Remove the row, or rename it.")
                 continue
             for offset in range(3 if headings else 2):
                 view.claim((row, column + offset))
+
+
+def _is_left_to_others(key: str | None, label: Cell, value: Cell, unit: Cell, words: Vocabulary) -> bool:
+    """Typed costs and counts are read as a table, with its units; and so are limits that are not plainly named."""
+    if key in ("capacity", "budget"):
+        has_unit = words.has(f"{label.text} {unit.text}", "part_period", "measure") and len(unit.text.split()) < 4
+        return value.is_value and (key == "budget" or has_unit)
+    if words.outcome(label.text) is not None and not (key or "").endswith("_column"):
+        return not is_formula(value.text)
+    return key is None and words.has(label.text, "limit", "capacity")
 
 
 def _heads_settings(view: View, row: int, column: int, words: Vocabulary) -> bool:
@@ -83,21 +80,33 @@ def _rows_below(view: View, row: int, column: int) -> Iterator[tuple[int, int]]:
             yield row, column
 
 
-def from_labelled_cells(sheets: Sequence[Sheet], problems: Problems) -> Iterator[Stated]:
-    """`Capacity | 100` among a workbook's assumptions. Call it once the cases have been claimed."""
+def labelled_cells(sheets: Sequence[Sheet]) -> Iterator[tuple[Cell, Cell, Cell]]:
+    """Each unclaimed label in view, with the two cells after it: perhaps its value and its unit."""
     for sheet in sheets:
         view = View(sheet)
         for row, column in sheet.searchable(sheet.is_label) if not sheet.markup.hidden else ():
-            label, value = view[row, column], view[row, column + 1] or view[row, column + 2]
-            key = _key_of(label.text)
-            if key == "currency":
-                # A column's heading has another heading beside it, not a currency.
-                if re.fullmatch(r"[A-Z]{3}|[^\w\s]", value.text) and not view[row, column + 2].is_value:
-                    yield from _stated(key, label, value, problems)
-            elif key in _FOUND_ANYWHERE and value.is_value:
-                yield from _stated(key, label, value, problems)
-                view.claim(label.at)
-                view.claim(value.at)
+            step = 1 if view[row, column + 1] else 2
+            if view[row, column] and is_current(view[row, column]):
+                yield view[row, column], view[row, column + step], view[row, column + step + 1]
+
+
+def is_current(cell: Cell) -> bool:
+    """Struck-through or hidden is not."""
+    markup, place = cell.sheet.markup, cell.place
+    is_hidden = place.left in markup.hidden_columns or place.top in markup.hidden_rows[:1000]
+    return not is_hidden and (place.top, place.left) not in markup.struck
+
+
+def from_labelled_cells(sheets: Sequence[Sheet], problems: Problems) -> Iterator[Stated]:
+    """`Current cut-off | 0.3` among a workbook's assumptions. Call it once the cases have been claimed."""
+    for label, value, after in labelled_cells(sheets):
+        key = _key_of(label.text) if value else None
+        # A column's heading has another heading beside it, not a currency.
+        if key == "currency" and re.fullmatch(r"[A-Z]{3}|[^\w\s]", value.text) and not after.is_value:
+            yield from stated_in(key, label, value, problems)
+        elif key in _FOUND_ANYWHERE and value.is_value and not after.is_value:
+            yield from stated_in(key, label, value, problems)
+            label.sheet.claimed[label.at] = label.sheet.claimed[value.at] = True
 
 
 def _key_of(label: str) -> str | None:
@@ -105,37 +114,22 @@ def _key_of(label: str) -> str | None:
     if key := setting_key(label) or setting_key(re.sub(r"\(.*\)", "", label)):
         return key
     words = normalise(label)
-    if CAPACITY.search(words) and not Vocabulary().without(CAPACITY.sub("", words), "limited_work", "filler"):
-        return "capacity"
     in_training, in_population = "train" in words, "population" in words
     if re.search(r"\b(base rate|prevalence)\b", words) and in_training != in_population and len(words.split()) < 8:
         return "training_base_rate" if in_training else "population_base_rate"
     return None
 
 
-def _is_a_limit(label: str) -> bool:
-    """Passing over such a setting would change the figures."""
-    return bool(CAPACITY.search(normalise(label)) or re.match(r"(max|maximum|limit)\b", normalise(label)))
-
-
-def _stated(key: str, label: Cell, value: Cell, problems: Problems) -> Iterator[Stated]:
+def stated_in(key: str, label: Cell, value: Cell, problems: Problems) -> Iterator[Stated]:
+    """A number is stated as its cell, so that a plan follows it."""
     if value.kind >= Kind.ERROR:
         code, complaint, fix = unusable(value.kind, value.text, "a setting's value")
         problems.error(code, value.place, f"{value.place} {complaint}.", fix)
-    elif value.kind == Kind.NUMBER and is_percent_format(value.number_format):
-        yield Stated(key, f"{value.number * 100:.15g}%", value.place)
-    elif value.kind == Kind.NUMBER and "%" in label.text and value.number > 1:
-        yield Stated(key, f"{value.text}%", value.place)
-    elif value:
-        yield Stated(key, value.number if value.kind == Kind.NUMBER else value.text, value.place)
-
-
-def _reject_name(name: str, place: Place | None, problems: Problems) -> None:
-    where = f"{place} holds" if place else "The configuration has"
-    if setting_key(name) in CONFIG_ONLY:
-        message = f"{where} the setting {quote(name)}, but a workbook may not name a file, a template or an address."
-        problems.error("forbidden_setting", place, message, "Move it to the file that you give with --config.")
         return
-    near = "capacity" if _is_a_limit(name) else nearest_key(name)
-    fix = f'Did you mean "{SPECS[near].name}"?' if near in SPECS else "Remove it, or correct its name."
-    problems.error("unknown_setting", place, f"{where} {quote(name)}, which is not a setting.", fix)
+    held = setting_in(value)
+    is_percent = isinstance(held, float) and held > 1 and "%" in label.text
+    shown = as_typed(held) + "%" * is_percent
+    if value.is_value and key in SPECS and SPECS[key].kind in (*NUMERIC_KINDS, "amounts"):
+        yield Stated(key, f"={value.place.address}" + "/100" * is_percent, "workbook", value.place, shown)
+    else:
+        yield Stated(key, shown, "workbook", value.place)

@@ -1,32 +1,93 @@
-"""Says so where something that was passed over may have been meant as the cases, or as their outcomes."""
+"""Asks, or says so, where something that was passed over may have been meant as the costs or the cases."""
 
+from collections.abc import Sequence
+
+from reportgen.formulas.syntax import column_reference
 from reportgen.model.column import Kind
-from reportgen.model.study import UNKNOWN, Study
-from reportgen.propose.context import Context
+from reportgen.model.finding import Option
+from reportgen.model.problems import quote
+from reportgen.plan.ranges import range_text
+from reportgen.propose.cases.sample import Sample
+from reportgen.propose.context import Context, Values
+from reportgen.propose.setting_sources import labelled_cells
+from reportgen.propose.tables.by_case import money_columns
+from reportgen.propose.tables.marks import MONEY, mark_of
+from reportgen.propose.tables.plain import FN, FP, Witnesses, clues
+from reportgen.propose.tables.units import currency_in
 from reportgen.sources.sheet import Sheet
 from reportgen.sources.view import View
 
 _ROWS_OF_A_LARGE_TABLE = 25
 _SHORTEST_RUN = 6
+_AMOUNTS_OFFERED = 8
+_ERRORS = {
+    FN: ("fn_cost", "missing a case in which the event happens"),
+    FP: ("fp_cost", "acting on a case in which it does not"),
+}
 
 
-def note_unread(study: Study, context: Context) -> None:
-    has_only_costs = not (study.cases or study.counts or context.settings.cases_range)
-    lacks_outcomes = study.cases and not context.settings.outcome_column and (study.cases.outcomes == UNKNOWN).all()
-    for sheet in context.sheets:
+def ask_for_costs(cases: Sample | None, scored: Sequence[int], witnesses: Witnesses, context: Context) -> None:
+    """Any labelled amount or column of money may be one, the likeliest by its words."""
+    words = context.words
+    labelled = [
+        (label.text, value)
+        for label, value, _ in labelled_cells(context.costs.sheets)
+        if value.readings and value.readings[-1]
+    ]
+    priced = [
+        each
+        for each in labelled
+        if mark_of(each[0], words) in MONEY or currency_in(f"{each[0]} {each[1].text} {each[1].number_format}")
+    ]
+    amounts = [
+        (f"{quote(text)}, {cell.place}, {cell.text}", text, f"={cell.place.address}")
+        for text, cell in (priced or labelled)[:40]
+    ]
+    for index in money_columns(cases, scored) if cases else ():
+        assert cases is not None
+        amounts.append(
+            (
+                f"The column {quote(cases.heading(index))}",
+                cases.heading(index),
+                f"={column_reference(cases.table.name_of(index))}",
+            )
+        )
+    where = f"in {context.settings.costs_range}" if context.settings.costs_range else f"in {context.files.costs.name}"
+    opening = "" if context.is_stated("fp_cost", "fn_cost") else f"No table of costs was found {where}. "
+    for slot, (key, what) in _ERRORS.items():
+        if not context.is_stated(key):
+            fits = {each: sum(clues([each[1]], witnesses, words)[0].agreement(slot)) for each in amounts}
+            ranked = sorted(fits, key=fits.__getitem__, reverse=True)
+            options = [Option(label, {key: formula}) for label, _, formula in ranked[:_AMOUNTS_OFFERED]]
+            otherwise = "Give a number, a cell or a formula; or a workbook of costs as costs_file."
+            context.problems.ask("no_costs", None, f"{opening}What is the cost of {what}?", key, options, otherwise)
+            opening = ""
+
+
+def note_unread(has_cases: bool, has_counts: bool, context: Context) -> None:
+    has_only_costs = not (has_cases or has_counts or context.settings.cases_range)
+    for sheet in context.main.sheets:
         if has_only_costs and not sheet.markup.hidden:
             _ask_about_unheaded(sheet, context)
             _warn_of_empty_table(sheet, context)
-        if lacks_outcomes and not sheet.markup.hidden:
-            _warn_of_outcomes_apart(sheet, context)
         rows = int((sheet.is_value & ~sheet.claimed).any(axis=1).sum())
-        if rows >= _ROWS_OF_A_LARGE_TABLE:
+        if rows >= _ROWS_OF_A_LARGE_TABLE and not (has_cases and len(context.main.sheets) == 1):
             message = f'The sheet "{sheet.name}" has {rows:,} rows of numbers that were not used.'
-            if study.cases:
-                context.problems.add("note", "rows_not_used", None, message)
+            if (
+                has_only_costs
+                and not sheet.markup.hidden
+                and not sheet.has_formula.any()
+                and not context.problems.errors
+            ):
+                options = [
+                    Option("They are the cases", {"cases_range": sheet.name}),
+                    Option("There are no cases", {"cases_range": "none"}),
+                ]
+                context.problems.ask(
+                    "rows_not_used", None, f"{message} Are they the cases to decide?", "cases_range", options
+                )
             else:
-                fix = 'If they are scored cases, head their probabilities "Probability".'
-                context.problems.add("warning", "rows_not_used", None, message, fix)
+                context.note("rows_not_used", None, message)
 
 
 def _ask_about_unheaded(sheet: Sheet, context: Context) -> None:
@@ -35,9 +96,20 @@ def _ask_about_unheaded(sheet: Sheet, context: Context) -> None:
     starts[1:] &= ~sheet.filled[:-1]
     for row, column in sheet.searchable(starts):
         if fractions[row : row + _SHORTEST_RUN, column].sum() == _SHORTEST_RUN:
-            place = sheet.place(row, column)
-            message = f'The numbers from {place} down have no heading. If they are probabilities, add "Probability".'
-            context.problems.ask("no_headings", place, message, "cases_range", ["none"])
+            place, columns = sheet.place(row, column), sheet.filled[row].nonzero()[0]
+            area = range_text(sheet.place(row, columns[0]) | sheet.place(row + 1, columns[-1])).rstrip("0123456789")
+            as_cases: Values = {"cases_range": area, "heading_rows": 0, "probability_column": place.cell.rstrip("0123456789")}
+            options = [
+                Option("They are the cases' probabilities", as_cases),
+                Option("There are no cases", {"cases_range": "none"}),
+            ]
+            context.problems.ask(
+                "no_headings",
+                place,
+                f"The numbers from {place} down have no heading. What are they?",
+                "cases_range",
+                options,
+            )
             return
 
 
@@ -50,16 +122,3 @@ def _warn_of_empty_table(sheet: Sheet, context: Context) -> None:
             message = f"There are no probabilities under {cell.place}, so the report gives only the rule."
             context.problems.add("warning", "no_cases", cell.place, message, "Add the scored cases.")
             return
-
-
-def _warn_of_outcomes_apart(sheet: Sheet, context: Context) -> None:
-    view, words = View(sheet), context.words
-    for row, column in sheet.searchable(sheet.is_label):
-        heading = view[row, column]
-        if words.only(heading.text, "actual", "outcome") or words.only(heading.text, "outcome"):
-            below = [view[row + step, column].text for step in range(1, _SHORTEST_RUN + 1)]
-            if all(below) and len(set(below)) <= 2:
-                message = f"The outcomes under {heading.place} stand apart from the cases, and were not used."
-                fix = "Bring them into a column of the cases, with XLOOKUP for example."
-                context.problems.add("warning", "outcomes_apart", heading.place, message, fix)
-                return

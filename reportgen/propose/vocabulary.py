@@ -1,24 +1,25 @@
 """What a label says, by the words in vocabulary.toml and those that the user adds."""
 
-import os
+import difflib
 import re
 import tomllib
-import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import product
+
+from reportgen.model.place import Place
+from reportgen.model.problems import Problems
+from reportgen.model.settings import WORDS_PREFIX
+from reportgen.model.text import LONGEST_LABEL, normalise, same_stem
 
 _DATA = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text(encoding="utf-8"))
 CONCEPTS = tuple(_DATA["words"])
 _BASE_FORMS = {form: base for base, forms in _DATA["forms"].items() for form in forms.split()}
 OUTCOME_CONCEPTS = ("true_positive", "false_positive", "false_negative", "true_negative")
 _EVERYDAY_OUTCOMES = ("hit", "false_alarm", "miss", "correct_rejection")
-_LONGEST_LABEL = 300
 _SHORT_WORD = 4
 
-_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[^\W\d])(?=\d)|(?<=\d)(?=[^\W\d])")
-_SYMBOLS = {"%": " pct ", "#": " nr ", "↓": " row ", "→": " column ", "✓": " yes ", "✔": " yes ", "✗": " no "}
 _CODE_FOR_ONE = re.compile(r"(?i)\b(?:1|y|yes)\s*=|=\s*1\b")
 _CODE_FOR_ZERO = re.compile(r"(?i)\b(?:0|n|no)\s*=[^,;/)=]*?(?=[,;/)]|$|\b1\s*=)|[^,;/(=]*=\s*0\b")
 _ABSENCE = re.compile(r"(?i)(?<=\w)(?: absent\b| ruled out\b|[- ]free\W*$)")  # "Disease absent", "Defect-free"
@@ -36,31 +37,14 @@ _NOT_THE_SUBJECT = (
 
 
 @lru_cache(maxsize=20_000)
-def normalise(text: str) -> str:
-    """Lower-case words without accents or punctuation: `P_BAD1` is `p bad 1`."""
-    text = re.sub(r"(?i)n['’]t\b", " not", text[:_LONGEST_LABEL].strip())
-    text = re.sub(
-        r"(?:^|(?<=[\s(]))([+−-])(?:ve)?\)?$", lambda sign: "positive" if sign[1] == "+" else "negative", text
-    )
-    plain = "".join(_SYMBOLS.get(each, each) for each in unicodedata.normalize("NFKD", text) if not _is_accent(each))
-    words = " ".join(re.findall(r"[^\W_]+", _WORD_BREAK.sub(" ", plain).casefold()))
-    # A no-show is an event of its own, not the negation of one.
-    return words.replace("no show", "noshow")
-
-
-@lru_cache(maxsize=20_000)
 def without_legend(text: str) -> str:
     """The no of `(Yes/No)` and the 0 of `(0-100)` or `v2.0` deny nothing. `(1 = repaid, 0 = not)` says repaid."""
-    text = _ABSENCE.sub(" not", _PRESENCE.sub("", text[:_LONGEST_LABEL]))
+    text = _ABSENCE.sub(" not", _PRESENCE.sub("", text[:LONGEST_LABEL]))
     if _NO_UNIT.search(text) and _pattern(_phrases(_DATA["words"]["probability"])).search(normalise(text)):
         text = _NO_UNIT.sub("", text)
     if _CODE_FOR_ONE.search(text):
         text = _CODE_FOR_ZERO.sub(" ", text)
     return _LEGEND.sub(" ", text) if re.search(r"[^\W\d]", _LEGEND.sub("", text)) else text
-
-
-def _is_accent(character: str) -> bool:
-    return "\u0300" <= character <= "\u036f"
 
 
 @cache
@@ -74,6 +58,17 @@ def _pattern(phrases: tuple[str, ...]) -> re.Pattern[str]:
 
 def _phrases(listed: str) -> tuple[str, ...]:
     return tuple(phrase.strip() for phrase in listed.split(","))
+
+
+def check_words(keys: Iterable[str], places: Mapping[str, Place], problems: Problems) -> None:
+    """A `Words for …` setting must name a part of the vocabulary."""
+    for key in keys:
+        if (concept := key.removeprefix(WORDS_PREFIX)) not in CONCEPTS:
+            nearest = difflib.get_close_matches(concept, CONCEPTS, 1, 0)[0].replace("_", " ")
+            message = (
+                f'{places.get(key) or "A setting"} adds words for "{concept}", which is no part of the vocabulary.'
+            )
+            problems.error("bad_setting", places.get(key), message, f'Did you mean "Words for {nearest}"?')
 
 
 class Vocabulary:
@@ -192,10 +187,4 @@ class Vocabulary:
 
 def _same_word(one: str, other: str) -> bool:
     bases = (_BASE_FORMS.get(word.removesuffix("s"), word) for word in (one, other))
-    return _same_stem(one, other) or _same_stem(*bases)
-
-
-def _same_stem(one: str, other: str) -> bool:
-    shared = len(os.path.commonprefix([one, other]))  # noqa: RUF071 (these are words, not paths)
-    shorter = min(len(one), len(other))
-    return shared == shorter or shared >= max(4, min(shorter - 2, 6))
+    return same_stem(one, other) or same_stem(*bases)

@@ -12,14 +12,13 @@ from readings import (
     edited,
     errors,
     matrices,
+    read,
     scores,
     spelled,
     table,
     turned,
 )
 from workbooks import workbook
-
-from reportgen.propose.read import read
 
 Q = [round(1 - p, 2) for p in P]
 PERCENT = [round(100 * p) for p in P]

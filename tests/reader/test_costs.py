@@ -17,12 +17,11 @@ from readings import (
     errors,
     figures,
     matrices,
+    read,
     table,
     turned,
 )
 from workbooks import workbook
-
-from reportgen.propose.read import read
 
 
 def listed(heading, *amounts, labels=(TP, FP, FN, TN)):

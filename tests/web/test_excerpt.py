@@ -1,9 +1,9 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from readings import read
 from workbooks import CASES, costs, workbook
 
 from reportgen.model.place import column_letters
-from reportgen.propose.read import read
 from reportgen.sources.formats.load import load_sheets
 from reportgen.web.excerpt import MAX_COLUMNS, MAX_ROWS, excerpts
 

@@ -1,7 +1,7 @@
+from readings import read
 from workbooks import CASES, costs, counts, settings, workbook
 
 from reportgen.engine.analyse import conclude
-from reportgen.propose.read import read
 from reportgen.web.what_if import try_out
 
 

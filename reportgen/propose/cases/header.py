@@ -1,12 +1,12 @@
-"""The headings of a table that may hold cases."""
+"""The headings of a table that may hold cases, and the first cells under them."""
 
 import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from reportgen.model.place import Place, column_letters
+from reportgen.model.place import Place
+from reportgen.plan.headings import Headings
 from reportgen.propose.context import Context
-from reportgen.propose.vocabulary import normalise
 from reportgen.sources.sheet import Sheet, any_in_row
 from reportgen.sources.view import Cell, View
 
@@ -29,8 +29,8 @@ class Header:
     rows: list[int]  # top to bottom
     first_row: int
     columns: list[int]
-    last_row: int | None  # where a setting names the sheet or the range
-    is_bounded: bool  # where it names the range
+    last_row: int | None = None  # where a setting names the sheet or the range
+    is_bounded: bool = False  # where it names the last row too
 
     @property
     def sheet(self) -> Sheet:
@@ -38,43 +38,16 @@ class Header:
 
     @property
     def place(self) -> Place:
-        return self.sheet.place(self.rows[0], self.columns[0]) | self.sheet.place(self.rows[-1], self.columns[-1])
+        top, bottom = min(self.rows, default=self.first_row), max(self.rows, default=self.first_row)
+        return self.sheet.place(top, self.columns[0]) | self.sheet.place(bottom, self.columns[-1])
 
     @cached_property
+    def labels(self) -> Headings:
+        return Headings(self.view, self.rows, self.columns)
+
+    @property
     def headings(self) -> dict[int, str]:
-        """Each column's labels from top to bottom, joined."""
-        labels = [self._labels(row) for row in self.rows]
-        # A dash in a row of units means that there is none, and is no minus sign.
-        stacks = {
-            column: dict.fromkeys(row[column] for row in labels if row[column].text.strip("-−–—"))
-            for column in self.columns
-        }
-        return {column: " ".join(" ".join(cell.text for cell in cells).split()) for column, cells in stacks.items()}
-
-    def _labels(self, row: int) -> dict[int, Cell]:
-        """Where nothing is merged, the label of a group stands for the blank cells after it."""
-        labels = {column: self.view.spanning((row, column)) for column in self.columns}
-        lowest = {column: self.view[self.rows[-1], column] for column in self.columns}
-        is_merged = any(first[0] == self.sheet.rows[self.rows[0]] for first, _ in self.sheet.markup.merged)
-        if is_merged or sum(map(bool, labels.values())) >= sum(map(bool, lowest.values())):
-            return labels
-        group = None
-        for column, cell in labels.items():
-            if cell:
-                group = cell if lowest[column] else None
-            elif group and lowest[column] and self._is_measured(column) == self._is_measured(group.at[1]):
-                labels[column] = group
-            else:
-                group = None
-        return labels
-
-    def _is_measured(self, column: int) -> bool:
-        """As a probability is, and an outcome is not."""
-        return any(number_in(cell) not in (None, 0, 1) for cell in self.sample(column))
-
-    def parts(self, column: int) -> list[str]:
-        """The labels in a column's own cells, from the lowest up."""
-        return [cell.text for row in self.rows[::-1] if (cell := self.view.even_if_claimed((row, column)))]
+        return self.labels.texts
 
     def sample(self, column: int) -> list[Cell]:
         """The first cells of a column, as far as the first empty row."""
@@ -87,28 +60,9 @@ class Header:
         length = len(block) if block.all() or is_spaced else int(block.argmin())
         return list(range(self.first_row, self.first_row + length))
 
-    def named(self, name: str) -> list[int]:
-        """The columns that a setting names, by heading or else by letter."""
-        for spelling in (str.strip, normalise):
-            wanted = spelling(name)
-            whole = [column for column, heading in self.headings.items() if spelling(heading) == wanted]
-            in_part = [column for column in self.columns if wanted in map(spelling, self.parts(column))]
-            if wanted and (whole or in_part):
-                return whole or in_part
-        return [column for column in self.columns if self.letter(column) == name.strip().upper()]
-
-    def letter(self, column: int) -> str:
-        place = self.sheet.place(self.rows[-1], column)
-        return str(place.top + 1) if self.sheet.turned else column_letters(place.left)
-
-    def choice(self, column: int) -> str:
-        """How a setting would name this column."""
-        heading = self.headings[column]
-        return heading if self.named(heading) == [column] and ";" not in heading else self.letter(column)
-
     @cached_property
     def ignored(self) -> set[int]:
-        return {column for name in self.context.settings.ignore_columns for column in self.named(name)}
+        return {column for name in self.context.settings.ignore_columns for column in self.labels.named(name)}
 
     @cached_property
     def depth(self) -> int:

@@ -1,53 +1,28 @@
 """Which column says what really happened to each case."""
 
-from collections import Counter
 from collections.abc import Sequence
 from enum import IntEnum
 
 import numpy as np
 
-from reportgen.model.column import Column, Kind
+from reportgen.model.finding import Option
 from reportgen.model.problems import listing, quote
 from reportgen.model.settings import setting_line
-from reportgen.model.study import UNKNOWN, Floats, Ints, Scores
-from reportgen.propose.cases.binary import MAX_SPELLINGS, Witnesses, are_ticks, binary, flag_of, is_unknown
-from reportgen.propose.cases.table import CaseTable
-from reportgen.propose.cases.values import categories, parse
+from reportgen.model.study import Floats
+from reportgen.model.text import normalise, same_stem
+from reportgen.propose.cases.fit import BEYOND_CHANCE
+from reportgen.propose.cases.sample import Sample, Sampled
 from reportgen.propose.tables.marks import MONEY, mark_of
-from reportgen.propose.vocabulary import Vocabulary, normalise, without_legend
+from reportgen.propose.vocabulary import Vocabulary, without_legend
 from reportgen.sources.numbers import parse_typed
 
-_SAMPLE = 300
-_FEWEST_OF_A_CLASS = 5
-_STANDARD_ERRORS = 3
-_BLANK_AS = {"unknown": UNKNOWN, "no event": 0, "event": 1}
 _VAGUE_HEADINGS = ("class", "label", "result", "target")
-
-
-def looks_binary(column: Column, words: Vocabulary) -> bool:
-    """Two values, or mostly yes and no."""
-    values = _known_values(column, words)
-    return values is not None and (len({normalise(value) for value in values}) <= 2 or _are_mostly_flags(values, words))
-
-
-def _known_values(column: Column, words: Vocabulary) -> Counter[str] | None:
-    """How often each value stands in the first cells. None for a column of dates or of many different values."""
-    sample = column.take(np.flatnonzero(column.kinds)[:_SAMPLE])
-    if (sample.kinds == Kind.DATE).any():
-        return None
-    names, codes = categories(sample)
-    if len(names) > MAX_SPELLINGS:
-        return None
-    seen = Counter(names[code] for code in codes.tolist())
-    return Counter({value: times for value, times in seen.items() if not is_unknown(value, words)})
-
-
-def _are_mostly_flags(values: Counter[str], words: Vocabulary) -> bool:
-    return sum(times for value, times in values.items() if flag_of(value, words) is not None) >= 0.7 * values.total()
+_MOST_VALUES = 8
+_FEWEST_ACTED_ON = 20
 
 
 class Claim(IntEnum):
-    """How strongly a column claims to be the outcome."""
+    """How strongly a column's words claim that it is the outcome."""
 
     NONE = 0
     HEADING_ONLY = 1  # headed as the outcome, but with more than two values
@@ -58,49 +33,114 @@ class Claim(IntEnum):
     PLAIN = 6
 
 
-def candidates(table: CaseTable, subjects: Sequence[str]) -> list[int]:
-    """The columns with the best claim to be the outcome. `subjects` are the texts that say what the event is."""
-    claims = {index: _claim(table, index, subjects) for index in table.free if index not in table.scored}
+def possible_outcomes(sample: Sample, scored: Sequence[int], subjects: Sequence[str]) -> list[int]:
+    """Columns of few values that are neither forecasts, history, what was done, nor worked out from the scores."""
+    few_valued = [index for index in sample.free if index not in scored and sample[index].values is not None]
+    return [
+        index
+        for index in few_valued
+        if not _is_ruled_out(_own_heading(sample, index), subjects, sample.words) and not sample.rests_on(index, scored)
+    ]
+
+
+def _own_heading(sample: Sample, index: int) -> str:
+    """A group called "Model" may be stretched over the outcome."""
+    heading = sample.heading(index)
+    return heading if heading in sample.table.parts[0].headings.parts(index) else sample.words.without(heading, "model")
+
+
+def likeliest_outcomes(sample: Sample, columns: Sequence[int], scores: Floats, subjects: Sequence[str]) -> list[int]:
+    """By their words, and by the scores where the words are weak or tie."""
+    claims = {index: _claim(sample[index], _own_heading(sample, index), subjects) for index in columns}
+    fits = {index: sample[index].best_fit(scores) for index in columns}
+    claims = {index: claim for index, claim in claims.items() if claim == Claim.PLAIN or not fits[index].is_cut}
+    forecast = [index for index in claims if fits[index].is_forecast]
     best = max(claims.values(), default=Claim.NONE)
-    return [index for index, each in claims.items() if each == best > Claim.NONE]
+    named = [index for index, claim in claims.items() if claim == best > Claim.NONE]
+    if agreed := [index for index in named if index in forecast]:
+        return agreed
+    return named + forecast if best < Claim.THE_EVENT and len(named) < 2 else named
 
 
-def _claim(table: CaseTable, index: int, subjects: Sequence[str]) -> Claim:
-    words, heading = table.context.words, table.heading(index)
-    if heading not in table.header.parts(index):
-        heading = words.without(heading, "model")  # A group called "Model" may be stretched over the outcome.
-    if _is_ruled_out(heading, subjects, words) or (values := _known_values(table.columns[index], words)) is None:
-        return Claim.NONE
+def choose_outcome(sample: Sample, scored: Sequence[int], scores: Floats, subjects: Sequence[str]) -> int | None:
+    """None where there is none, or where it had to be asked."""
+    columns = possible_outcomes(sample, scored, subjects)
+    found = likeliest_outcomes(sample, columns, scores, subjects)
+    distinct = [
+        index
+        for index in found
+        if not any(_are_twins(sample[index], sample[other]) for other in found if other < index)
+    ]
+    # An input of the model goes with its scores too, and stands before them.
+    is_sure = len(distinct) == 1 and (
+        distinct[0] > max(scored, default=-1)
+        or _claim(sample[distinct[0]], _own_heading(sample, distinct[0]), subjects)
+    )
+    if is_sure:
+        return distinct[0]
+    fits = {index: sample[index].best_fit(scores) for index in columns}
+    after_scores = [index for index in columns if index > max(scored, default=-1)]
+    doubtful = distinct or [index for index in after_scores if fits[index].follows or fits[index].may_be_forecast]
+    if doubtful:
+        ranked = sorted(doubtful, key=lambda index: -fits[index].separation)
+        headings = listing([quote(sample.heading(index)) for index in ranked], "or")
+        none = Option("None does: the outcomes are not known", {"outcome_column": "none"})
+        sample.ask("outcome_unclear", f"Does {headings} say what really happened?", "outcome_column", ranked, none)
+    return None
+
+
+def note_unused_flags(sample: Sample, scored: Sequence[int]) -> None:
+    flags = [index for index in possible_outcomes(sample, scored, ()) if sample[index].two and sample[index].are_flags]
+    if flags:
+        column = sample.table.columns[flags[0]]
+        message = f"No column was taken as the outcome. {quote(column.heading)} has two values, but does not follow the scores."
+        fix = f"If it says what really happened, {setting_line('outcome_column', sample.table.name_of(flags[0]))}."
+        sample.problems.add("warning", "no_outcome_column", column.place, message, fix)
+
+
+def _are_twins(one: Sampled, other: Sampled) -> bool:
+    """The same outcomes in other words."""
+    pairs = np.unique(np.column_stack([one.categories.codes, other.categories.codes]), axis=0)
+    return len(pairs) == len(one.categories.names) == len(other.categories.names)
+
+
+def _claim(column: Sampled, heading: str, subjects: Sequence[str]) -> Claim:
+    words, values = column.words, list(column.values or ())
     is_bare = any(words.only(without_legend(heading), each, "outcome", "yes", "no") for each in ("actual", "outcome"))
     is_vague = normalise(heading) in _VAGUE_HEADINGS
-    are_flags = _are_mostly_flags(values, words)
-    if len({normalise(value) for value in values}) > 2 and not are_flags:
-        names_outcomes = any(words.outcome(value) is not None for value in values)
+    if (
+        len(set(map(normalise, values))) > 2
+        and not column.are_flags
+        and not (column.two and words.has(heading, "actual", "outcome", "state"))
+    ):
         is_headed = is_bare and (not is_vague or normalise(heading) == "result")
-        return Claim.HEADING_ONLY if is_headed and len(values) < 8 and not names_outcomes else Claim.NONE
+        names_results = any(words.outcome(value) is not None for value in values)
+        return Claim.HEADING_ONLY if is_headed and len(values) < _MOST_VALUES and not names_results else Claim.NONE
     events = {words.without(subject, "probability", "percent", "filler") for subject in subjects} - {""}
-    is_about_event = words.without(heading, "filler") in events or any(words.relation(heading, s) for s in subjects)
-    values_name_event = any(words.relation(value, subject) for value in list(values)[:2] for subject in subjects)
-    is_money = mark_of(heading, words) in MONEY and not is_about_event
-    if not are_flags and (is_money or not is_bare) and all(map(parse_typed, values)) and set(values) != {"1", "2"}:
-        return Claim.NONE
-    is_actual = _says_actual(heading, words) or (
-        words.has(heading, "established") and (is_bare or is_about_event or _follows_the_scores(table, index))
+    is_about_event = words.without(heading, "filler") in events or any(
+        words.relation(heading, each) for each in subjects
     )
-    if is_bare and not (is_vague or is_actual or are_flags or values_name_event):
+    values_name_event = any(words.relation(value, subject) for value in values[:2] for subject in subjects)
+    is_money = mark_of(heading, words) in MONEY and not is_about_event
+    are_amounts = not column.are_flags and all(map(parse_typed, values)) and set(values) != {"1", "2"}
+    if are_amounts and (is_money or not is_bare):
+        return Claim.NONE
+    is_established = words.has(heading, "established") and (is_bare or is_about_event)
+    is_actual = _says_actual(heading, words) or is_established
+    if is_bare and not (is_vague or is_actual or column.are_flags or values_name_event):
         return Claim.ACTUAL_OTHER  # "Event" may be a concert.
     if (is_bare and not is_vague) or (is_actual and (is_about_event or values_name_event)):
         return Claim.PLAIN
-    marks_the_event = is_about_event and (are_flags or are_ticks(values)) and _says_no_more(heading, subjects, words)
-    if values_name_event or marks_the_event:
+    are_marks = column.are_flags or set(map(normalise, values)) == {"x"}
+    if values_name_event or (is_about_event and are_marks and _says_no_more(heading, subjects, words)):
         return Claim.THE_EVENT
     if is_actual:
         return Claim.ACTUAL_OTHER
-    if are_flags and (is_about_event or words.has(heading, "outcome")):
+    is_related = column.are_flags and (is_about_event or words.has(heading, "outcome"))
+    if is_related or (is_bare and normalise(heading) != "class"):
         return Claim.RELATED
-    if is_bare and normalise(heading) != "class":
-        return Claim.RELATED
-    names_an_event = words.sides(heading) or (len(values) == 2 and not are_flags and words.relation(*values) == -1)
+    are_opposites = len(values) == 2 and not column.are_flags and words.relation(*values) == -1
+    names_an_event = bool(words.sides(heading)) or are_opposites
     return Claim.AN_EVENT if names_an_event and not any(map(words.subject, subjects)) else Claim.NONE
 
 
@@ -109,96 +149,64 @@ def _says_actual(heading: str, words: Vocabulary) -> bool:
 
 
 def _is_ruled_out(heading: str, subjects: Sequence[str], words: Vocabulary) -> bool:
-    """Forecasts, history, and what was done about a case."""
     if words.has(heading, "threshold") or normalise(heading) == "positive class":
         return True
     if _says_actual(heading, words):
         return False
     is_forecast = words.has(heading, "predicted", "score", "probability") or normalise(heading).startswith("i ")
-    is_intervention = words.has(heading, "intervention") and not _says_no_more(heading, subjects, words)
-    return is_forecast or is_intervention or words.has(heading, "earlier")
+    is_intervention = words.has(heading, "intervention") and not words.has(heading, "outcome", "established")
+    return (
+        is_forecast
+        or (is_intervention and not _says_no_more(heading, subjects, words))
+        or words.has(heading, "earlier")
+    )
 
 
 def _says_no_more(heading: str, subjects: Sequence[str], words: Vocabulary) -> bool:
     """Whether one of the subjects has every word of the heading."""
-
-    def stems(text: str) -> set[str]:
-        return {word[:4] for word in words.subject(text)}
-
-    return any(stems(heading) <= stems(subject) for subject in subjects)
-
-
-def read_outcomes(table: CaseTable, found: Sequence[int], witnesses: Witnesses) -> Ints:
-    chosen = table.chosen_by("outcome_column")
-    columns = [index for index in found if index in table.free] if chosen is None else chosen
-    if not columns:
-        if chosen is None:
-            _point_out_flags(table)
-        return np.full(len(table.body.rows), UNKNOWN, np.int8)
-    first, *others = columns
-    table.roles[first] = "outcome"
-    if others:
-        reading = binary(table, first, witnesses, report=False)
-        if not all(np.array_equal(binary(table, other, witnesses, report=False), reading) for other in others):
-            headings = listing([quote(table.heading(index)) for index in columns], "or")
-            message = f"Which column says what really happened: {headings}?"
-            table.ask("outcome_unclear", message, "outcome_column", columns, "none")
-            return reading
-    return binary(table, first, witnesses, blank=_BLANK_AS[table.context.settings.blank_outcome])
+    return any(
+        all(any(same_stem(own, word) for word in words.subject(subject)) for own in words.subject(heading))
+        for subject in subjects
+    )
 
 
-def check_reversals(table: CaseTable, models: Sequence[Scores], outcomes: Ints) -> None:
-    """A column that was turned round on the strength of its heading alone must not then contradict the data."""
-    problems, settings = table.context.problems, table.context.settings
-    notes = [each for each in problems.findings if each.code in ("outcome_reversed", "probability_derived")]
-    if not (notes and models and all(_runs_backwards(model.values, outcomes) for model in models)):
+def ask_about_action_taken(sample: Sample, scored: Sequence[int], p: Floats, events: np.ndarray) -> None:
+    """A column of who was acted on matters where those cases had fewer events, or more, than the others' fit allows."""
+    context = sample.context
+    index = sample.chosen("action_taken_column") if context.is_stated("action_taken_column") else None
+    if context.is_stated("acting_changes_outcome") or (context.is_stated("action_taken_column") and index is None):
         return
-    because = "But then the event is commoner where its probability is lower."
-    for note in notes:
-        if note.code == "outcome_reversed":
-            problems.ask("event_value_unclear", note.place, f"{note.message} {because}", "event_value", ["yes", "no"])
-        elif not settings.probability_of:
-            problems.ask("probability_of_unclear", note.place, f"{note.message} {because}", "probability_of")
-
-
-def _runs_backwards(p: Floats, outcomes: Ints) -> bool:
-    yes, no = p[outcomes == 1], p[outcomes == 0]
-    if min(len(yes), len(no)) < _FEWEST_OF_A_CLASS:
-        return False
-    return bool(no.mean() - yes.mean() > _STANDARD_ERRORS * p.std() * (1 / len(yes) + 1 / len(no)) ** 0.5)
-
-
-def _point_out_flags(table: CaseTable) -> None:
-    """Yes and no under a heading that says nothing. After the scores, and in step with them, that is a question."""
-    words = table.context.words
-
-    def may_be_codes(heading: str, values: Counter[str]) -> bool:
-        return len(values) == 2 and "outcome" in normalise(heading).split()
-
-    flags = [
-        index
-        for index in table.free
-        if (values := _known_values(table.columns[index], words))
-        and (all(flag_of(value, words) is not None for value in values) or may_be_codes(table.heading(index), values))
-        and not words.has(table.heading(index), "predicted", "threshold")
+    marked = (each for each in sample.free if each not in scored and _marks_changed_cases(sample, each, p, events))
+    if index is None and (index := next(marked, None)) is None:
+        return
+    name, heading = sample.table.name_of(index), quote(sample.heading(index))
+    options = [
+        Option(
+            "It shows who was acted on, and the action can change the outcome",
+            {"action_taken_column": name, "acting_changes_outcome": True},
+        ),
+        Option("The action does not change whether the event happens", {"acting_changes_outcome": False}),
     ]
-    likely = [index for index in flags if _follows_the_scores(table, index)]
-    if likely:
-        headings = listing([quote(table.heading(index)) for index in likely], "or")
-        table.ask("outcome_unclear", f"Does {headings} say what really happened?", "outcome_column", likely, "none")
-    elif flags:
-        column = table.columns[flags[0]]
-        message = f"No column was taken as the outcome. {quote(column.heading)} has two values, but may be anything."
-        fix = f"If it says what really happened, {setting_line('outcome_column', table.header.choice(flags[0]))}."
-        table.context.problems.add("warning", "no_outcome_column", column.place, message, fix)
+    message = f"{heading} seems to show who was acted on. Can acting prevent the event, or bring it about?"
+    sample.problems.ask(
+        "action_effect_unclear", sample.table.heading_place(index), message, "acting_changes_outcome", options
+    )
 
 
-def _follows_the_scores(table: CaseTable, index: int) -> bool:
-    """It stands after the scores, and yes comes with clearly higher ones, though less neatly than by a cut-off."""
-    if index < max(table.scored) or _is_ruled_out(table.heading(index), (), table.context.words):
+def _marks_changed_cases(sample: Sample, index: int, p: Floats, events: np.ndarray) -> bool:
+    column = sample[index]
+    if not column.two or not column.are_flags or sample.rests_on(index, sample.roles):
         return False
-    flags, scores = binary(table, index, (), report=False), parse(table.columns[table.scored[-1]], None, True).values
-    yes, no = scores[flags == 1], scores[flags == 0]
-    if min(len(yes), len(no)) < 3 or yes.min() >= no.max():
+    if not (sample.words.has(column.heading, "intervention", "predicted_hint") or column.fit(p).is_cut):
         return False
-    return bool(yes.mean() - no.mean() > scores.std() / 2)
+    acted, known = column.classes({"yes": 1, "no": 0}), (events >= 0) & ~np.isnan(p)
+
+    def gap(among: np.ndarray) -> float:
+        spread = (p[among] * (1 - p[among])).sum() ** 0.5
+        return (
+            float(abs(events[among].sum() - p[among].sum()) / spread)
+            if spread and among.sum() >= _FEWEST_ACTED_ON
+            else 0.0
+        )
+
+    return gap(known & (acted == 1)) > BEYOND_CHANCE > gap(known & (acted == 0))

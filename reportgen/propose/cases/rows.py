@@ -2,24 +2,24 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
+from reportgen.model.finding import Option
 from reportgen.model.place import Place
-from reportgen.model.problems import SHOWN_PLACES, quote
+from reportgen.model.problems import quote
 from reportgen.model.settings import setting_key
-from reportgen.model.study import Ints, LeftOut, Mask
+from reportgen.model.study import Ints, Mask
+from reportgen.model.text import normalise
+from reportgen.plan.ranges import range_text
 from reportgen.propose.cases.header import number_in
 from reportgen.propose.cases.profile import Profile, Row
 from reportgen.propose.cases.totals import Totals
 from reportgen.propose.tables.anchors import anchor_of
-from reportgen.propose.vocabulary import normalise
 from reportgen.sources.view import Cell
 
-BLANK, HEADING, TOTAL, NOTE = "blank", "repeated heading", "total or average", "note or title"
-CASE, END = "case", "end"
+CASE, HEADING, TOTAL, NOTE, END = "case", "heading", "total", "note", "end"
 _LOOK_AHEAD = 12
 _LAST_GAPS = 50
 _LAST_ROWS = 30
@@ -31,7 +31,6 @@ _FIGURES = ("threshold", "rate", "count", "cost", "benefit", "derived", "statist
 class Body:
     rows: Ints
     last_row: int
-    left_out: tuple[LeftOut, ...]
     restarts: tuple[int, ...]  # rows where the headings stand again
 
 
@@ -71,17 +70,7 @@ class RowSorter:
             last += 1
         top = self.header.first_row
         restarts = tuple(top + index for index in reasons[HEADING])
-        return Body(top + rows, top + last, self._left_out(reasons, last), restarts)
-
-    def _left_out(self, reasons: Mapping[str, list[int]], last: int) -> tuple[LeftOut, ...]:
-        true_rows = self.header.sheet.rows[self.header.first_row :]
-        blank = np.flatnonzero(self.profile.count[: last + 1] == 0)
-        squeezed_out = int(true_rows[last] - true_rows[0]) - last
-        left_out = [LeftOut(BLANK, len(blank) + squeezed_out, tuple(true_rows[blank[:SHOWN_PLACES]].tolist()))]
-        for reason, indexes in reasons.items():
-            inside = [index for index in indexes if index <= last]
-            left_out.append(LeftOut(reason, len(inside), tuple(true_rows[inside[:SHOWN_PLACES]].tolist())))
-        return tuple(each for each in left_out if each.count)
+        return Body(top + rows, top + last, restarts)
 
     @property
     def _near_the_end(self) -> int:
@@ -173,7 +162,10 @@ class RowSorter:
             return header.place | header.sheet.place(header.first_row + index, header.columns[0])
 
         last_case = int(np.flatnonzero(self.is_case[: row.index]).max(initial=0))
-        choices = [str(down_to(last_case)), str(down_to(int(self.occupied[-1])))]
+        choices = [
+            Option("The cases end above it", {"cases_range": range_text(down_to(last_case))}),
+            Option("They go on to the last row", {"cases_range": range_text(down_to(int(self.occupied[-1])))}),
+        ]
         message = f"{cell.place} holds {quote(cell.text)} below the cases. Do the cases go on from there?"
         header.context.problems.ask("row_unclear", cell.place, message, "cases_range", choices)
         return END

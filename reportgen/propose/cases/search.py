@@ -6,11 +6,13 @@ import numpy as np
 
 from reportgen.model.place import Place
 from reportgen.model.study import Mask
+from reportgen.model.text import normalise
+from reportgen.plan.ranges import OPEN, is_whole_sheet
 from reportgen.propose.cases.extent import table_columns
 from reportgen.propose.cases.header import Header, shape
 from reportgen.propose.cases.sureness import Sureness, names_probability, rate_columns
-from reportgen.propose.context import Context, is_whole_sheet
-from reportgen.propose.vocabulary import Vocabulary, normalise
+from reportgen.propose.context import Context
+from reportgen.propose.vocabulary import Vocabulary
 from reportgen.sources.sheet import Sheet, any_in_row
 from reportgen.sources.view import Cell, View
 
@@ -18,6 +20,7 @@ Rated = tuple[Header, dict[int, Sureness]]
 _MAX_HEADER_ROWS = 3
 _MAX_JUNK_ROWS = 12
 _MAX_GAP = 4
+_ROWS_SEEN = 1000
 
 
 def find_headers(sheet: Sheet, context: Context, area: Place | None) -> Iterator[Rated]:
@@ -85,13 +88,52 @@ def _header_at(view: View, context: Context, row: int, column: int, area: Place 
     rows = [row]
     while len(rows) < _MAX_HEADER_ROWS and _is_upper_header(view, rows[0] - 1, columns):
         rows.insert(0, rows[0] - 1)
-    end = view.sheet.window(area)[0].stop if area else len(view.sheet.rows)
-    if area:
-        columns = [each for each in columns if view.sheet.place(row, each) in area]
-    if not columns or first_row >= end:
+    return _within(Header(view, context, rows, first_row, columns), area)
+
+
+def _within(header: Header, area: Place | None) -> Header | None:
+    """A stated range says which columns there are, and where the rows end at the latest."""
+    if not area:
+        return header
+    rows, window = header.sheet.window(area)
+    columns = header.columns
+    if not is_whole_sheet(area):
+        is_used = any_in_row(header.sheet.filled[max(min(header.rows, default=0), rows.start) : rows.stop][:_ROWS_SEEN].T)
+        columns = [column for column in window if is_used[column]]
+    heading_rows = [row for row in header.rows if row in rows]
+    if not columns or header.first_row >= rows.stop:
         return None
-    is_bounded = area is not None and not is_whole_sheet(area)
-    return Header(view, context, rows, first_row, columns, end - 1 if area else None, is_bounded)
+    return Header(
+        header.view, header.context, heading_rows, header.first_row, columns, rows.stop - 1, area.bottom < OPEN
+    )
+
+
+def header_of_range(sheet: Sheet, context: Context, area: Place, heading_rows: int) -> Header | None:
+    rows, window = sheet.window(area)
+    filled = sheet.filled[rows.start : rows.stop, window.start : window.stop][:_ROWS_SEEN]
+    if not filled.any():
+        return None
+    top = rows.start + int(any_in_row(filled).argmax())
+    columns = (window.start + np.flatnonzero(filled.any(axis=0))).tolist()
+    return _within(
+        Header(View(sheet), context, list(range(top, top + heading_rows)), top + heading_rows, columns), area
+    )
+
+
+def plain_headers(sheet: Sheet, context: Context, area: Place | None = None) -> Iterator[Header]:
+    """Every unbroken row of labels that is wider than the row above it and stands over more rows, whatever they hold."""
+    view = View(sheet)
+    starts = sheet.is_label.copy()
+    starts[:, 1:] &= ~sheet.filled[:, :-1]
+    for row, left in sheet.searchable(starts):
+        columns = list(range(left, left + int(np.append(sheet.filled[row, left:], False).argmin())))
+        above, below = (sum(bool(view[row + step, column]) for column in columns[:_MAX_JUNK_ROWS]) for step in (-1, 1))
+        are_labels = all(view[row, column].is_label for column in columns)
+        is_in_area = not area or sheet.place(row, columns[-1]) in area
+        if are_labels and is_in_area and 2 * above <= min(len(columns), _MAX_JUNK_ROWS) and below > 1:
+            index = [left - 1] if left and view[row + 1, left - 1] else []
+            if header := _within(Header(view, context, [row], row + 1, index + columns), area):
+                yield header
 
 
 def _is_units_row(view: View, row: int, column: int, columns: Sequence[int]) -> bool:

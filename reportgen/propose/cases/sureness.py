@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from enum import IntEnum
 from itertools import pairwise
 
+from reportgen.model.settings import is_formula, is_none
+from reportgen.plan.pins import columns_in
 from reportgen.propose.cases.header import Header, number_in
 from reportgen.propose.tables.marks import MONEY, mark_of
 from reportgen.propose.vocabulary import Vocabulary
@@ -32,13 +34,22 @@ def names_probability(text: str, words: Vocabulary) -> bool:
 
 def rate_columns(header: Header) -> dict[int, Sureness]:
     settings = header.context.settings
-    if settings.probability_column:
-        chosen = {column for name in settings.probability_column for column in header.named(name)}
-        # A letter names a column of every table, the costs included.
-        chosen = set() if _is_summary(header) else chosen
-        return {column: Sureness.CHOSEN if column in chosen else Sureness.NO for column in header.columns}
+    if is_none(settings.probability_column):
+        return dict.fromkeys(header.columns, Sureness.NO)
     is_summary = _is_summary(header)
+    names = [
+        each for name in settings.probability_column for each in (columns_in(name) if is_formula(name) else [name])
+    ]
+    # A letter names a column of every table, the costs included.
+    chosen = {
+        column
+        for name in names
+        if not (is_summary and len(name) < 3 and name.isupper())
+        for column in header.labels.named(name)
+    }
     rated = {column: _rate(header, column, is_summary) for column in header.columns}
+    if chosen:
+        return rated | dict.fromkeys(chosen, Sureness.CHOSEN)
     scored = [column for column, each in rated.items() if each > Sureness.NO]
     is_other_table = _weighs_scenarios(header, scored) or _is_workings(header) or _is_calibration(header)
     is_other_table &= header.last_row is None
@@ -49,7 +60,9 @@ def _rate(header: Header, column: int, is_summary: bool) -> Sureness:
     words, heading = header.context.words, header.headings[column]
     if column in header.ignored or len(heading.split()) > _LONGEST_HEADING:
         return Sureness.NO
-    is_plain = words.has(heading, "probability") or any(_P_NOTATION.search(each) for each in header.parts(column))
+    is_plain = words.has(heading, "probability") or any(
+        _P_NOTATION.search(each) for each in header.labels.parts(column)
+    )
     # In "probability of high cost", what follows "of" is the event and says nothing against it.
     head = _BEFORE_THE_EVENT.split(heading, maxsplit=1)[0]
     about = head if words.has(head, "probability", "score") or _P_NOTATION.search(heading) else heading
@@ -62,7 +75,8 @@ def _rate(header: Header, column: int, is_summary: bool) -> Sureness:
     if is_money or words.has(about, "not_probability"):
         return Sureness.UNNAMED if fits and is_plain and len(numbers) >= _SOME_ROWS else Sureness.NO
     holds_values = 2 * sum(cell.is_value for cell in cells) >= len(cells) > 0
-    if is_plain and holds_values:
+    is_a_class = heading == "p" and not fits and header.depth < _FEW_ROWS  # as in a grid of p and n
+    if is_plain and holds_values and not is_a_class:
         return Sureness.PLAIN
     if is_plain:
         return Sureness.MISFIT if header.depth >= _FEW_ROWS else Sureness.NO
@@ -106,7 +120,12 @@ def _is_metric(heading: str, words: Vocabulary) -> bool:
 def _is_summary(header: Header) -> bool:
     """A table of costs, counts or rates, with a row for each outcome, model or cut-off."""
     words = header.context.words
-    outcomes = sum(words.outcome(text) is not None and not mark_of(text, words) for text in header.headings.values())
+    # Running counts beside the cases are the analyst's working, and have a probability beside them.
+    has_scores = header.depth >= _MANY_ROWS and any(
+        words.only(text, "probability", "score", "predicted") for text in header.headings.values()
+    )
+    texts = [] if has_scores else header.headings.values()
+    outcomes = sum(words.outcome(text) is not None and not mark_of(text, words) for text in texts)
     first = header.columns[0]
     labels = [cell.text for column in (first - 1, first) for cell in header.sample(column)[:8] if cell.is_label]
     named = sum(words.outcome(text) is not None or words.starts_with(text, "actual", "predicted") for text in labels)

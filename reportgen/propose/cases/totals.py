@@ -8,8 +8,8 @@ import numpy as np
 
 from reportgen.model.column import Kind
 from reportgen.model.study import Floats, Mask
+from reportgen.model.text import normalise
 from reportgen.propose.cases.profile import Profile, Row
-from reportgen.propose.vocabulary import normalise
 
 _SUMMARY = ("total", "statistic")
 _LABEL_COLUMNS = 3
@@ -63,6 +63,14 @@ class Totals:
         adds_up = words.has(label.text, "total", "average")
         if row.has_id:
             return words.has(label.text, "total") and self._sums_up(row, _EXACTLY)
+        is_amid_cases = profile.resembles[max(row.index - 1, 0) : row.index + 2].sum() == min(row.index + 2, 3)
+        if (
+            is_amid_cases
+            and not profile.is_coded
+            and not self._sums_up(row, _AS_ROUNDED / 10)
+            and not row.score.formula
+        ):
+            return False
         if profile.is_coded and not profile.resembles[row.index]:
             return True
         if normalise(label.text) in ("max", "min") and not profile.is_coded:

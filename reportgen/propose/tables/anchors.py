@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from reportgen.plan.cells import label_and_number
+from reportgen.propose.tables.axes import AxisWords
 from reportgen.propose.tables.entry import Entry, Pair, Slot, Table, new_table
 from reportgen.propose.tables.marks import MONEY, mark_of
 from reportgen.propose.vocabulary import OUTCOME_CONCEPTS, Vocabulary
-from reportgen.sources.numbers import parse_typed
 from reportgen.sources.sheet import Address, Sheet
 from reportgen.sources.view import View
 
@@ -15,13 +16,8 @@ _LONGEST_LABEL = 28
 _LONGEST_EVERYDAY_LABEL = 12
 _MAX_PAIR_ROWS = 2000
 _NEARBY = 3
-_STEM = 5
-_CLAUSE_BREAK = re.compile(r"(?i)(?:[,;]|\s[-–/&+])\s+(?:(?:and|but)\s)?|\s(?:and|but|und|aber|et|mais|y|pero)\s")
-_INLINE = (
-    re.compile(r"(?s)(?P<label>.*?[^\W\d].*?)\s*(?:[:=\n]|\s(?=\S*\d))\s*(?P<number>[^:=\n]+)"),
-    re.compile(r"(?s)(?P<label>.*\S)\s*[:=]\s*(?P<number>[^:=]+)"),
-    re.compile(r"(?s)(?P<number>[^(\n]+?)\s*[(\s](?P<label>[^\W\d].*)"),
-)
+# b(Y,p) is the benefit of saying yes to a positive case.
+_NOTATION = re.compile(r"(?i)[bcv]\s*\(\s*([yn])\s*[,|;]\s*([pn])\s*\)")
 
 
 class Anchor(NamedTuple):
@@ -37,6 +33,8 @@ def outcome_anchors(sheet: Sheet, words: Vocabulary) -> dict[Address, Anchor]:
 
 
 def anchor_of(label: str, words: Vocabulary) -> Anchor | None:
+    if notation := _NOTATION.fullmatch(label):
+        return Anchor(2 * (notation[1] in "nN") + (notation[2] in "nN"), label)
     # What follows a dash or a colon describes the outcome, and may mention the others.
     head = re.split(r"\s[-–—]\s|:\s|[(\n]", label, maxsplit=1)[0]
     named = head if words.has(head, *OUTCOME_CONCEPTS) else label
@@ -53,35 +51,59 @@ def anchor_of(label: str, words: Vocabulary) -> Anchor | None:
     return Anchor(outcome, label, is_textbook, words.has(gist, "derived", "total"))
 
 
-def pair_anchors(view: View, words: Vocabulary) -> dict[Address, Anchor]:
-    """Rows that spell an outcome out under two headings, such as `Actual` and `Predicted`."""
+def pair_anchors(view: View, words: Vocabulary, subjects: Sequence[str]) -> dict[Address, Anchor]:
+    """Rows that spell an outcome out in two columns, such as `Actual` and `Predicted`."""
     anchors = {}
-    for at in view.sheet.searchable(view.sheet.is_label):
-        row, column = view.flip(at)
-        is_named = _is_axis(view[row, column].text, words, "actual")
-        if not is_named and not words.has(view[row, column].text, "state"):
-            continue
+    for row, column in map(view.flip, view.sheet.searchable(view.sheet.is_label)):
         beside = (column + step for step in (1, -1, 2, -2))
-        other = next((each for each in beside if _is_axis(view[row, each].text, words, "predicted")), None)
-        if other is None:
-            continue
-        pairs = _pairs_below(view, row, other, column, words)
+        is_named = _is_axis(view[row, column].text, words, "actual")
+        other = (
+            next((each for each in beside if _is_axis(view[row, each].text, words, "predicted")), None)
+            if is_named
+            else None
+        )
+        if other is not None:
+            pairs, columns = _pairs_below(view, row, other, column, words), (column, other)
+        else:
+            pairs, columns = _crossed_below(view, row, column, AxisWords(words, subjects, False)), (column, column + 1)
         states, actions = ({getattr(pair, side).casefold() for pair in pairs.values()} for side in ("state", "action"))
         # A grid's axis names, seen from the side, stand over numbers and not beside them.
-        has_numbers = any(view[row + 1, max(column, other) + step].is_value for step in range(1, _NEARBY + 2))
+        has_numbers = any(view[row + 1, max(columns) + step].is_value for step in range(1, _NEARBY + 2))
         is_list = not view.turned or (len(pairs) >= 4 and has_numbers)
-        is_crossed = len(set(pairs.values())) == len(pairs) == 2 * len(actions)
-        if (
-            is_list
-            and (is_named or is_crossed)
-            and len(states) == 2
-            and len(actions) > 1
-            and "" not in states | actions
-        ):
+        if is_list and len(states) == 2 and len(actions) > 1 and "" not in states | actions:
             for below, pair in pairs.items():
-                anchors[below, max(column, other)] = Anchor(pair, f"{pair.action} / {pair.state}")
-                view.claim((below, min(column, other)))
+                anchors[below, max(columns)] = Anchor(pair, f"{pair.action} / {pair.state}")
+                view.claim((below, min(columns)))
     return anchors
+
+
+def _crossed_below(view: View, row: int, column: int, axes: AxisWords) -> dict[int, Pair]:
+    """Under any two headings: each of some actions with each of two states. The words say which column is which."""
+    headings = view[row, column], view[row, column + 1]
+    first = view[row + 1, column], view[row + 1, column + 1]
+    is_over_data = any(view[row, column + step].is_value for step in range(2, _NEARBY + 2))
+    if (
+        is_over_data
+        or not all(cell.is_label for cell in (*headings, *first))
+        or axes.words.has(headings[0].text, "item", "scenario", "segment")
+    ):
+        return {}
+    pairs = _pairs_below(view, row, column, column + 1, axes.words)
+    left, right = (list(dict.fromkeys(pair[side] for pair in pairs.values())) for side in (0, 1))
+    if not len(set(pairs.values())) == len(pairs) == len(left) * len(right) > 3 or 2 not in (len(left), len(right)):
+        return {}
+
+    def lean(heading: str, labels: Sequence[str]) -> int:
+        happened = (
+            axes.words.has(heading, "state") + 2 * axes.matches_subject(labels) + any(map(axes.words.sides, labels))
+        )
+        return axes.lean(heading) + happened - any(axes.lean(label) < 0 for label in labels) - 20 * (len(labels) > 2)
+
+    leans = lean(headings[0].text, left), lean(headings[1].text, right)
+    is_of_decisions = max(leans) > 0 or any(axes.words.has(cell.text, "predicted") for cell in headings)
+    if leans[0] == leans[1] or not is_of_decisions:
+        return {}
+    return pairs if leans[1] > leans[0] else {below: Pair(*pair[::-1]) for below, pair in pairs.items()}
 
 
 def _pairs_below(view: View, row: int, action_column: int, state_column: int, words: Vocabulary) -> dict[int, Pair]:
@@ -103,40 +125,6 @@ def _pairs_below(view: View, row: int, action_column: int, state_column: int, wo
     return pairs
 
 
-def clause_anchors(view: View, words: Vocabulary, subjects: Sequence[str]) -> dict[Address, Anchor]:
-    """Four labels below each other that cross two actions with two states: `Offer sent, customer leaves`."""
-    clauses = {}
-    first_wordings: dict[object, str] = {}
-
-    def wording(part: str) -> str:
-        """`They donate` and `they would have donated` are one state."""
-        plain = words.without(part, "cost", "benefit").capitalize()
-        stems = tuple(word[:_STEM] for word in words.without(plain, "negation", "filler").split())
-        return first_wordings.setdefault((stems or plain, words.is_negated(plain)), plain)
-
-    for at in map(view.flip, view.sheet.searchable(view.sheet.is_label)):
-        if len(parts := _CLAUSE_BREAK.split(view[at].text, maxsplit=1)) == 2:
-            clauses[at] = list(map(wording, parts))
-
-    def lean(labels: set[str]) -> int:
-        """Above 0 for what happened, below for what was done."""
-        happened = any(words.has(each, "actual") or words.sides(each) for each in labels)
-        is_subject = any(words.relation(subject, each) for subject in subjects for each in labels)
-        was_done = any(words.has(each, "predicted", "predicted_hint", "intervention", "passive") for each in labels)
-        return (happened or is_subject) - was_done
-
-    anchors: dict[Address, Anchor] = {}
-    for row, column in clauses:
-        four = {at: clauses[at] for down in range(4) if (at := (row + down, column)) in clauses}
-        firsts, seconds = ({parts[side] for parts in four.values()} for side in (0, 1))
-        is_crossed = len(firsts) == len(seconds) == 2 and len(set(map(tuple, four.values()))) == 4
-        is_whole = (row - 1, column) not in clauses and (row + 4, column) not in clauses
-        if is_crossed and is_whole and lean(firsts) != lean(seconds):
-            step = 1 if lean(firsts) < lean(seconds) else -1
-            anchors |= {at: Anchor(Pair(*parts[::step]), view[at].text) for at, parts in four.items()}
-    return anchors
-
-
 def _is_axis(text: str, words: Vocabulary, axis: str) -> bool:
     other = "predicted" if axis == "actual" else "actual"
     named = words.has(text, axis) or words.only(text, f"{axis}_hint")
@@ -148,12 +136,11 @@ def inline_tables(sheet: Sheet, anchors: dict[Address, Anchor], words: Vocabular
     view = View(sheet)
     clusters: list[list[Entry]] = []
     for (row, column), anchor in anchors.items():
-        parts = (match for pattern in _INLINE if (match := pattern.fullmatch(anchor.label)))
-        split = next((each for each in parts if parse_typed(each["number"]) and anchor_of(each["label"], words)), None)
+        split = next((each for each in label_and_number(anchor.label) if anchor_of(each[0], words)), None)
         has_own_number = view[row, column + 1].is_value and (row, column - 1) not in anchors
         if not split or has_own_number:
             continue
-        entry = Entry(anchor.slot, view[row, column], split["label"].rstrip(")"), text=split["number"])
+        entry = Entry(anchor.slot, view[row, column], split[0], text=split[1])
         for cluster in clusters:
             if any(max(abs(row - each.cell.at[0]), abs(column - each.cell.at[1])) < _NEARBY for each in cluster[-4:]):
                 cluster.append(entry)

@@ -39,13 +39,13 @@ class AxisWords:
     def matches_subject(self, labels: Sequence[str]) -> bool:
         return any(self.words.relation(subject, label) for subject in self.subjects for label in labels)
 
-    def lean(self, text: str) -> int:
+    def lean(self, text: str, in_corner: bool = False) -> int:
         """Above 0 where a label speaks of what happened, below where of a prediction; PLAINLY for a plain word."""
         if len(text.split()) > _LONGEST_AXIS_LABEL:
             return 0
         has = self.words.has
         strong = has(text, "actual") - has(self.words.without(text, "model") or text, "predicted")
-        is_flag = self.words.is_just(text, "yes")
+        is_flag = self.words.is_just(text, "yes") and not in_corner
         return PLAINLY * strong or (has(text, "actual_hint") and not is_flag) - has(text, "predicted_hint")
 
     def any_says(self, cells: Sequence[Cell]) -> int:
@@ -64,7 +64,7 @@ class AxisWords:
             total += (down - across) * self.lean(" ".join(clause.split()[-_LONGEST_AXIS_LABEL:]))
         if total:
             return total * (-1 if self.turned else 1)
-        leans = [lean for each in clauses if not mark_of(each, words) and (lean := self.lean(each))]
+        leans = [lean for each in clauses if not mark_of(each, words) and (lean := self.lean(each, is_corner))]
         if not is_corner or not leans or (len(leans) > 1 and leans[0] * leans[-1] > 0):
             return 0
         # The first name in a corner is that of the sheet's rows. Beside actions that run across, a lone one may name

@@ -1,246 +1,287 @@
-"""Cost matrices from their series, completed by the cases' own cost columns."""
+"""The costs as settings, and the questions that their tables leave."""
 
-import re
-from collections import defaultdict
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from fractions import Fraction
 
-from reportgen.model.column import Kind
+from reportgen.model.finding import Option
 from reportgen.model.place import Place
 from reportgen.model.problems import listing, quote
-from reportgen.model.study import ACTION_NAMES, OUTCOME_NAMES, Amount, CaseAmounts, Cost, Matrix
-from reportgen.propose.context import Context
-from reportgen.propose.tables.amounts import Layout, Numbers, combine, lay_out
-from reportgen.propose.tables.entry import Entry, Pair
+from reportgen.model.settings import COST_KEYS
+from reportgen.propose.cases.sample import Sample
+from reportgen.propose.context import Context, Values
+from reportgen.propose.tables import plain
+from reportgen.propose.tables.by_case import column_term, doubts_about_currency, money_columns, named_for_outcomes
+from reportgen.propose.tables.counts import one_or_each
+from reportgen.propose.tables.entry import Pair
+from reportgen.propose.tables.layout import Layout
 from reportgen.propose.tables.marks import MONEY
-from reportgen.propose.tables.record import record
+from reportgen.propose.tables.matrices import Draft, add_columns, draft_of
+from reportgen.propose.tables.meaning import shows_money
+from reportgen.propose.tables.orders import in_order, plain_labels, ranked_orders, slots_of
+from reportgen.propose.tables.plain import FN, FP, TN, TP, Order, Witnesses
 from reportgen.propose.tables.series import Series
 from reportgen.propose.tables.sides import Sides
-from reportgen.propose.tables.units import are_mixed, currency_in, is_in_hundredths, is_per_many, scale_in, states_scale
-from reportgen.sources.limits import MAX_ACTIONS, require_within
+from reportgen.propose.tables.terms import Doubt, Term, doubts_about_units, formula, in_one_unit
 
-TP, FP, FN, TN = range(4)
-_SUM = re.compile(r"=SUM\(\w+:\w+\)")
-# Finds the column of the cases that a cost cell names, given whether it holds benefits.
-ColumnNamed = Callable[[str, bool], CaseAmounts | None]
+_ORDERS_OFFERED = 4
+_WHAT_IT_IS = ("acting rightly", "acting needlessly", "missing one", "rightly not acting")
 
 
-class CostReader:
+class CostProposer:
     def __init__(
-        self, context: Context, sides: Sides, by_case: Mapping[int, CaseAmounts], column_named: ColumnNamed
+        self, cases: Sample | None, scored: Sequence[int], sides: Sides, witnesses: Witnesses, context: Context
     ) -> None:
-        self._context, self._problems, self._sides = context, context.problems, sides
-        self._by_case, self._column_named = by_case, column_named
-
-    def matrices(self, found: Sequence[Series]) -> list[Matrix | None]:
-        """One for each series; None where it has a problem, which is then reported."""
-        numbers = Numbers(found, self._context, "an amount")
-        matrices = [self._matrix(series, numbers) for series in found]
-        numbers.report()
-        return matrices
-
-    def from_columns_alone(self) -> Matrix | None:
-        return self._completed(dict(self._by_case), None, Layout(lambda _: 0))
-
-    def _matrix(self, series: Series, numbers: Numbers) -> Matrix | None:
-        errors, words = self._problems.errors, self._context.words
-        values: dict[Entry, Fraction] = {}
-        named: dict[Entry, CaseAmounts] = {}
-        deferred = []
-        scale = self._scale(series)
-        for entry, mark in series.marks.items():
-            cell = entry.cell
-            if cell.is_label and (column := self._column_named(cell.text, mark == "benefit")):
-                named[entry] = column
-            elif (
-                self._by_case and not cell.is_value and not entry.text and (not cell or words.has(cell.text, "by_case"))
-            ):
-                deferred.append(entry)
-            elif _is_a_sum_of_nothing(entry, series):
-                values[entry] = Fraction(0)
-            elif (value := numbers.read(entry)) is not None:
-                values[entry] = value * self._own_scale(entry, scale, series) * (-1 if mark == "benefit" else 1)
-        self._settle_totals(series, values)
-        self._check_marks(series, values)
-        self._point_out_provisional(series)
-        if not (layout := lay_out(series, values, self._sides, self._context)):
-            record(series, "costs", dict.fromkeys(series.marks, "amount"), self._context)
-            return None
-        position = {entry: layout.position(entry.slot) for entry in series.marks}
-        roles = {
-            entry: f"{layout.describe(position[entry])}: {mark or 'amount'}" for entry, mark in series.marks.items()
-        }
-        record(series, "costs", roles, self._context)
-        for entry in deferred:
-            if position[entry] not in self._by_case:
-                numbers.read(entry)
-        if self._problems.errors > errors or len(values) + len(named) + len(deferred) < len(series.marks):
-            if (given := {*position.values(), *self._by_case}) != {FP, FN}:
-                self._has_every_cost(given, series.table.place, series.name, layout)
-            return None
-        if any(position[entry] not in self._by_case for entry in deferred):
-            return None
-
-        by_position = defaultdict(list)
-        for entry in values:
-            by_position[position[entry]].append(entry)
-        costs: dict[int, Cost] = {
-            index: combine(entries, values, f"{layout.describe(index)} amount", self._context)
-            for index, entries in by_position.items()
-        }
-        for index, column in [*((position[entry], each) for entry, each in named.items()), *self._by_case.items()]:
-            self._add_column(costs, index, column, layout)
-        matrix = self._completed(costs, series, layout)
-        if matrix and matrix.fixed and len(matrix.fixed) == 4:
-            self._check_signs(series, matrix.fixed)
-        return matrix
-
-    def _scale(self, series: Series) -> int:
-        """Amounts may be in thousands."""
-        first, table = series.entries[0], series.table
-        texts = [*(key.name for key in first.headings if not key.role), first.label, table.corner, *table.titles[:2]]
-        if many := next(filter(is_per_many, texts), None):
-            message = f"The amounts at {table.place} are headed {quote(many)}, but each must be for one case."
-            self._problems.error("not_per_case", table.place, message, "Divide them, and change the heading.")
-        short_notes = [note for note in table.notes if len(note.split()) < 9]
-        further = (*table.titles, *table.notes, table.sheet_title)
-        statements = [each for each in further if states_scale(each, self._context.words)]
-        text = next((each for each in (*texts, *short_notes, *statements) if scale_in(each) > 1), "")
-        if text:
-            message = f"The amounts at {table.place} were multiplied by {scale_in(text):,}, as {quote(text)} says."
-            self._problems.add("note", "scaled", table.place, message)
-        return scale_in(text)
-
-    def _own_scale(self, entry: Entry, of_table: int, series: Series) -> int | Fraction:
-        """A column of units outranks the table's headings."""
-        place = entry.cell.place
-        if is_per_many(entry.unit):
-            message = f"{place} is in {quote(entry.unit)}, but each amount must be for one case."
-            self._problems.error("not_per_case", place, message, "Divide it, and change the unit.")
-        if is_in_hundredths(entry.unit) and not all(is_in_hundredths(each.unit) for each in series.marks):
-            self._problems.add("note", "scaled", place, f"{place} was divided by 100, as {quote(entry.unit)} says.")
-            return Fraction(1, 100)
-        if (scale := scale_in(entry.unit)) in (1, of_table):
-            return of_table
-        self._problems.add(
-            "note", "scaled", place, f"{place} was multiplied by {scale:,}, as {quote(entry.unit)} says."
+        self._cases, self._scored, self._sides, self._witnesses, self._context = (
+            cases,
+            scored,
+            sides,
+            witnesses,
+            context,
         )
-        return scale
+        self._problems = context.problems
+        self._headed, self._stated_columns = named_for_outcomes(cases, scored) if cases else ({}, {})
+        self._open = [position for position, key in enumerate(COST_KEYS) if not context.is_stated(key)]
 
-    def _settle_totals(self, series: Series, values: dict[Entry, Fraction]) -> None:
-        """Beside items that are each a gain or a cost, a bare "Net" may be counted either way round."""
-        if not set(series.marks.values()) >= set(MONEY):
-            return
-        totals = [entry for entry in values if entry.is_total and not self._context.words.has(entry.item, *MONEY)]
-        sums = {
-            each.slot: sum(v for e, v in values.items() if e.slot == each.slot and not e.is_total) for each in totals
-        }
-        sign = -1 if sum(values[entry] * sums[entry.slot] for entry in totals) < 0 else 1
-        for entry in totals:
-            values[entry] *= sign
-            series.marks[entry] = "benefit" if (sign < 0) != (series.marks[entry] == "benefit") else "cost"
+    def drafts(self, found: Sequence[Series], stated_cells: Mapping[Place, int]) -> list[Draft]:
+        """Nothing where there are no costs, or where it had to be asked which is which."""
+        if not found:
+            return self._from_columns()
+        if not (labels := plain_labels(found[0])):
+            return self._drafts(found)
+        ranked = ranked_orders(found[0], stated_cells, self._witnesses, self._context)
+        choices = [
+            self._drafts(in_order(found, slots_of(found[0], order), order.sign)) for order in ranked[:_ORDERS_OFFERED]
+        ]
+        is_answered = any(replace(entry.cell.place, file="") in stated_cells for entry in found[0].marks)
+        if plain.is_clear(ranked) and (is_answered or not found[0].table.is_doubtful):
+            return choices[0]
+        self._ask_which_is_which(labels, ranked, choices, found[0].table.place)
+        return []
 
-    def _check_marks(self, series: Series, values: Mapping[Entry, Fraction]) -> None:
-        place = series.table.place
-        if any(value and not series.marks[entry] for entry, value in values.items()):
-            message = f"Nothing says plainly whether the amounts at {place} are costs or benefits."
-            self._problems.ask("cost_or_benefit", place, message, "amounts")
-        texts = (
-            text
-            for entry, value in values.items()
-            for text in (entry.text or entry.cell.text, entry.unit, entry.cell.number_format)
-            if value
+    def _drafts(self, found: Sequence[Series]) -> list[Draft]:
+        by_case = self._headed | self._stated_columns
+        drafts = [draft_of(series, self._cases, by_case, self._sides, self._context) for series in found]
+        return [] if None in drafts else [self._with_columns(draft) for draft in drafts if draft]
+
+    def _with_columns(self, draft: Draft) -> Draft:
+        add_columns(draft, self._headed, self._stated_columns)
+        return draft.with_terms(in_one_unit(draft.every_term))
+
+    def _from_columns(self) -> list[Draft]:
+        cases = self._cases
+        columns = money_columns(cases, self._scored) if cases else []
+        named = self._headed | self._stated_columns
+        is_complete = {FP, FN} <= {*named, *(set(range(4)) - set(self._open))}
+        if (
+            cases
+            and len(columns) in plain.SLOTS_OF
+            and (not is_complete or len(columns) > len(named))
+            and not self._stated_columns
+        ):
+            terms = [column_term(cases, index) for index in columns]
+            labels = [term.label for term in terms]
+            ranked = plain.orders(labels, [term.cost for term in terms], [1], self._witnesses, self._context.words, {})
+            ranked = plain.distinct(ranked, [term.worth for term in terms])
+            choices = [
+                [Draft(None, Layout({}), {slot: [term] for slot, term in zip(order.slots, terms, strict=True)})]
+                for order in ranked[:_ORDERS_OFFERED]
+            ]
+            if plain.strength(labels, self._witnesses, self._context.words) >= len(labels) * 0.6 and ranked:
+                if plain.is_clear(ranked):
+                    return [choices[0][0].with_terms(in_one_unit(choices[0][0].every_term))]
+                self._ask_which_is_which(labels, ranked, choices, terms[0].place)
+                return []
+        return [self._with_columns(Draft(None, Layout({}), {}))] if named else []
+
+    def _ask_which_is_which(
+        self, labels: Sequence[str], ranked: Sequence[Order], choices: Sequence[list[Draft]], place: Place
+    ) -> None:
+        options = []
+        for order, drafts in zip(ranked, choices, strict=False):
+            if drafts:
+                parts = [
+                    f"{_WHAT_IT_IS[slot]} is {quote(labels[order.slots.index(slot)])}"
+                    for slot in (FN, FP, TP)
+                    if slot in order.slots
+                ]
+                kind = ", as gains" * (order.sign < 0)
+                options.append(Option(listing(parts)[0].upper() + listing(parts)[1:] + kind, self.values(drafts)))
+        message = f"Which of the amounts at {place} is which: {listing([quote(label) for label in labels])}?"
+        self._problems.ask(
+            "costs_unclear", place, message, "fn_cost", options, "Or state each as a number, a cell or a formula."
         )
-        if are_mixed(shown := set(filter(None, map(currency_in, texts)))):
-            message = f"The amounts at {place} are in different currencies: {listing(sorted(shown))}."
-            self._problems.error("mixed_currencies", place, message, "Convert them to one currency.")
 
-    def _point_out_provisional(self, series: Series) -> None:
-        for remark in dict.fromkeys(cell for entry in series.marks for cell in entry.remarks):
-            if self._context.words.has(remark.text, "provisional"):
-                message = f"A cost may not be final: {remark.place} says {quote(remark.text)}."
-                fix = "Confirm the amount, and then remove the remark."
-                self._problems.add("warning", "provisional_cost", remark.place, message, fix)
+    def values(self, drafts: Sequence[Draft]) -> Values:
+        """The amounts keep the table's signs, unless a stated one stands beside them."""
+        context, layout = self._context, drafts[0].layout
+        are_benefits = all(term.sign < 0 for draft in drafts for term in draft.every_term) and len(self._open) == 4
+        are_benefits = context.settings.amounts == "benefits" if context.settings.amounts else are_benefits
 
-    def _check_signs(self, series: Series, costs: Sequence[Fraction]) -> None:
-        """Errors that earn money, under a label that calls them costs, are more likely typed the other way round."""
-        if self._context.settings.amounts:
-            return
-        tp, fp, fn, tn = costs
-        is_mixed = set(series.marks.values()) >= set(MONEY) and not any(entry.item for entry in series.marks)
-        is_reversed = tp > fn and tn > fp
-        # Labelled axes say which action is meant, so a rule that runs the other way is no surprise there.
-        is_headed = isinstance(series.entries[0].slot, Pair) or any(
-            self._context.words.has(text, *MONEY) for text in _near_texts(series)
-        )
-        if (is_reversed and (max(fp, fn) < 0 or (min(fp, fn) < 0 and not is_headed))) or (is_mixed and min(fp, fn) < 0):
-            said = "benefits" if "cost" not in series.marks.values() else "costs"
-            place = series.table.place
-            message = f"The amounts at {place} are labelled as {said}, but by their signs a wrong decision would pay."
-            choices = ["benefits", "costs"] if said == "costs" else ["costs", "benefits"]
-            self._problems.ask("signs_contradict", place, message, "amounts", choices)
+        def amounts(position: int) -> str | list[str]:
+            return one_or_each([formula(draft.terms.get(position, ()), are_benefits) for draft in drafts])
 
-    def _add_column(self, costs: dict[int, Cost], index: int, column: CaseAmounts, layout: Layout) -> None:
-        given = costs.get(index)
+        values: Values = {"amounts": "benefits" if are_benefits else "costs"}
         if layout.actions:
-            message = f"Costs by case ({column.place}) cannot be combined with three or more actions."
-            self._problems.error("unsupported", column.place, message, "Use segments, or remove the column.")
-        elif not isinstance(given, Amount):
-            costs[index] = column
-        elif (column.values != float(given.value)).any():
-            message = (
-                f"The {OUTCOME_NAMES[index]} cost is given twice: in {given.place}, and by case in {column.place}. "
-                "To use the column, delete the row from the cost table."
+            return values | {
+                "actions": {
+                    name: [amounts(2 * turn), amounts(2 * turn + 1)] for turn, name in enumerate(layout.actions)
+                }
+            }
+        return values | {COST_KEYS[position]: amounts(position) for position in self._open}
+
+    def settled(self, drafts: list[Draft]) -> list[Draft]:
+        """With their signs, after asking whatever is in doubt."""
+        if len({draft.layout.actions for draft in drafts}) > 1:
+            message = "The tables of costs do not all have the same actions, in the same order."
+            self._problems.ask(
+                "unsupported",
+                None,
+                message,
+                "costs_range",
+                [str(each.series.table.place) for each in drafts if each.series],
             )
-            self._problems.ask("conflicting_costs", given.place, message, "ignore_columns", [column.label])
-
-    def _has_every_cost(self, given: Container[int], place: Place | None, name: str, layout: Layout) -> bool:
-        if missing := [layout.describe(index) for index in layout.positions if index not in given]:
-            whose = f" for {quote(name)}" if name else ""
-            message = f"The costs at {place} have no {listing(missing, 'or')} amount{whose}."
-            self._problems.error("missing_cost", place, message, "Add it, with 0 if it costs nothing.")
-        return not missing
-
-    def _completed(self, costs: dict[int, Cost], series: Series | None, layout: Layout) -> Matrix | None:
-        require_within("actions", len(layout.actions), MAX_ACTIONS)
-        place = series.table.place if series else next(iter(costs.values())).place
-        unexplained = series.table.unexplained if series else []
-        if set(costs) == {FP, FN} and not layout.actions:
-            if unexplained:
-                label, number = unexplained[0]
-                message = (
-                    f"The table at {place} gives the two error costs, and {number.place} holds {number.text} for "
-                    f"{quote(label.text)}, which may or may not be the cost of a correct decision."
+            return []
+        if not (drafts := self._signed(drafts)):
+            return []
+        for turn, draft in enumerate(drafts):
+            self._ask_about_missing(drafts, turn)
+            for rival in (each for each in draft.rivals if draft.layout.actions or each.position in self._open):
+                key, other = self._key(draft, rival.position), _replaced(drafts, turn, rival.position, rival.terms)
+                options = [
+                    Option(name, self._only(each, key)) for name, each in zip(rival.names, (drafts, other), strict=True)
+                ]
+                self._problems.ask(
+                    rival.code, rival.terms[0].place, f"{rival.message} Which applies?", key, options, "Or correct one."
                 )
-                fix = 'Add "True positive" and "True negative" to the table, with 0 if they cost nothing.'
-                self._problems.error("unexplained_number", number.place, message, fix)
-                return None
-            message = f"Only the two error costs are given at {place}, so correct decisions are taken to cost 0."
-            self._problems.add("note", "correct_decisions_free", place, message)
-            costs |= dict.fromkeys((TP, TN), Amount(Fraction(0)))
-        if not self._has_every_cost(costs, place, series.name if series else "", layout):
-            return None
-        settings, (positive, negative) = self._context.settings, self._sides.actions
-        names = layout.actions or (
-            settings.positive_action or positive or ACTION_NAMES[0],
-            settings.negative_action or negative or ACTION_NAMES[1],
+            terms = [
+                term
+                for position, own in draft.terms.items()
+                if draft.layout.actions or position in self._open
+                for term in own
+            ]
+            doubts = [doubt for doubt in draft.doubts if any(doubt.term.place == term.place for term in terms)]
+            doubts += doubts_about_units(terms, self._context.settings.currency, self._context.words)
+            for doubt in [*doubts, *(doubts_about_currency(self._cases, terms) if self._cases else ())]:
+                self._ask_about(doubt, drafts, turn)
+        return drafts
+
+    def _key(self, draft: Draft, position: int) -> str:
+        return "actions" if draft.layout.actions else COST_KEYS[position]
+
+    def _only(self, drafts: Sequence[Draft], *keys: str) -> Values:
+        values = self.values(drafts)
+        return {key: each for key, each in values.items() if key in keys or (key, each) == ("amounts", "benefits")}
+
+    def _ask_about(self, doubt: Doubt, drafts: Sequence[Draft], turn: int) -> None:
+        draft, term = drafts[turn], doubt.term
+        position = next(
+            position for position, own in draft.terms.items() if any(each.place == term.place for each in own)
         )
-        if len({name.casefold() for name in names}) < len(names):
-            message = f"Two of the actions have one name: {listing([quote(name) for name in names])}."
-            self._problems.error("bad_setting", place, message, 'Set "Positive action" and "Negative action" apart.')
-            return None
-        matrix = Matrix.of([costs[index] for index in layout.positions], names, series.name if series else "")
-        return replace(matrix, given_as_benefits=bool(series and "cost" not in series.marks.values()))
+        key = self._key(draft, position)
+        as_they_are = Option("Use the amounts as they stand", self._only(drafts, "actions", *COST_KEYS))
+        if doubt.code == "sign_unclear":
+            turned = _replaced(drafts, turn, position, [replace(term, sign=-term.sign)])
+            options = [
+                Option("It is money " + ("earned" if term.sign > 0 else "lost"), self._only(turned, key)),
+                as_they_are,
+            ]
+        elif doubt.code == "other_currency":
+            key, options = (
+                "currency",
+                [Option(f"The money is {term.currency}", {"currency": term.currency or ""}), as_they_are],
+            )
+        else:
+            options = [as_they_are] if doubt.code == "provisional_cost" else []
+        self._problems.ask(doubt.code, term.place, doubt.message, key, options, doubt.otherwise)
+
+    def _ask_about_missing(self, drafts: Sequence[Draft], turn: int) -> None:
+        draft = drafts[turn]
+        place = draft.series.table.place if draft.series else draft.every_term[0].place
+        missing = [
+            each
+            for each in range(draft.layout.size)
+            if each not in draft.terms and (draft.layout.actions or each in self._open)
+        ]
+        are_both_correct = not draft.layout.actions and set(missing) == {TP, TN}
+        unexplained = draft.series.table.unexplained if draft.series and not self._context.settings.costs_range else []
+        if are_both_correct and not unexplained:
+            self._context.note(
+                "correct_decisions_free",
+                place,
+                f"Only the two error costs are given at {place}, so correct decisions are taken to cost 0.",
+            )
+        elif are_both_correct:
+            label, number = unexplained[0]
+            message = f"The table at {place} gives the two error costs, and {number.place} holds {number.text} for {quote(label.text)}. Is that the amount of a correct decision?"
+            options = [Option("No: correct decisions cost nothing", {"tp_cost": 0, "tn_cost": 0})]
+            options += [
+                Option(
+                    f"It is that of {_WHAT_IT_IS[slot]}",
+                    {COST_KEYS[slot]: f"={number.place.address}", COST_KEYS[3 - slot]: 0},
+                )
+                for slot in (TP, TN)
+            ]
+            self._problems.ask("unexplained_number", number.place, message, "tp_cost", options)
+        for position in () if are_both_correct else missing:
+            key, whose = (
+                self._key(draft, position),
+                f" for {quote(draft.series.name)}" if draft.series and draft.series.name else "",
+            )
+            may_be_free = position in (TP, TN) or (draft.series is not None and len(missing) == 1)
+            options = [Option("It is 0", self._only(drafts, key))] * may_be_free
+            message = f"The costs at {place} have no {draft.layout.describe(position)} amount{whose}. What is it?"
+            self._problems.ask("missing_cost", place, message, key, options, "Or add it to the table.")
+
+    def _signed(self, drafts: list[Draft]) -> list[Draft]:
+        """Unmarked amounts are costs or benefits, whichever makes no wrong decision pay. Marked ones are tested so."""
+        first, words = drafts[0], self._context.words
+        if not first.series or self._context.settings.amounts:
+            return drafts
+        series, place = first.series, first.series.table.place
+        tp, fp, fn, tn = (first.cost(position) for position in range(4))
+        is_sane, is_reversed = fp > tn and fn > tp, tp > fn and tn > fp and not first.layout.actions
+        has_negatives = any((term.worth or 0) < 0 for term in first.every_term)
+        is_headed = any(words.has(text, *MONEY) for text in _near_texts(series))
+        if (
+            is_reversed
+            and not (has_negatives or is_headed or shows_money(series.entries, series.table))
+            and all(term.cost.is_integer() for term in first.every_term)
+        ):
+            message = f"The numbers at {place} look like counts of cases, and no costs. What are they?"
+            counts = Option("They are counts, and the costs are still to be stated", {"counts_range": str(place)})
+            self._problems.ask("cost_or_benefit", place, message, "amounts", [counts, "benefits", "costs"])
+            return []
+        if any(term.worth and not term.sign for draft in drafts for term in draft.every_term):
+            is_told = not first.layout.rests_on_amounts and not first.layout.actions and (is_sane or is_reversed)
+            if not is_told or any(term.sign and term.entry for term in first.every_term):
+                message = f"Are the amounts at {place} costs, where less is better, or benefits, where more is?"
+                self._problems.ask(
+                    "cost_or_benefit", place, message, "amounts", ["benefits", "costs"] if has_negatives else None
+                )
+                return []
+            return [
+                draft.with_terms([replace(term, sign=term.sign or (1 if is_sane else -1)) for term in draft.every_term])
+                for draft in drafts
+            ]
+        is_mixed = set(series.marks.values()) >= set(MONEY) and not any(entry.item for entry in series.marks)
+        # Labelled axes say which action is meant, so a rule that runs the other way is no surprise there.
+        is_expected = is_headed or isinstance(series.entries[0].slot, Pair)
+        errors_pay = max(fp, fn) < 0 or (min(fp, fn) < 0 and not is_expected)
+        if not first.layout.actions and ((is_reversed and errors_pay) or (is_mixed and min(fp, fn) < 0)):
+            said = "benefits" if "cost" not in series.marks.values() else "costs"
+            message = f"The amounts at {place} are labelled as {said}, but by their signs a wrong decision would pay. Which are they?"
+            self._problems.ask(
+                "signs_contradict", place, message, "amounts", ["benefits", "costs"][:: 1 if said == "costs" else -1]
+            )
+            return []
+        return drafts
 
 
-def _is_a_sum_of_nothing(entry: Entry, series: Series) -> bool:
-    """A total's saved 0 is real after all where its items are nothing, and the other totals were calculated."""
-    if not entry.is_total or entry.cell.kind != Kind.UNSAVED or not _SUM.fullmatch(entry.cell.formula or ""):
-        return False
-    items = [each.cell for each in series.marks if each.slot == entry.slot and not each.is_total]
-    others = [each.cell for each in series.marks if each.is_total and each.cell.kind == Kind.NUMBER]
-    return any(cell.formula for cell in others) and all(cell.text in ("0", "-", "–", "") for cell in items)
+def _replaced(drafts: Sequence[Draft], turn: int, position: int, terms: list[Term]) -> list[Draft]:
+    return [
+        replace(draft, terms=draft.terms | {position: terms}) if each == turn else draft
+        for each, draft in enumerate(drafts)
+    ]
 
 
 def _near_texts(series: Series) -> list[str]:

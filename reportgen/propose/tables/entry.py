@@ -7,7 +7,6 @@ from operator import or_
 from typing import Literal, NamedTuple
 
 from reportgen.model.place import Place
-from reportgen.model.study import Use
 from reportgen.propose.vocabulary import Vocabulary
 from reportgen.sources.sheet import any_in_row
 from reportgen.sources.view import Cell, View
@@ -33,7 +32,13 @@ class Key(NamedTuple):
     heading: str = ""
 
 
-Slot = int | Pair  # an int is a position in TP, FP, FN, TN
+class Plain(NamedTuple):
+    """A label in everyday words, before it is known which outcome it is."""
+
+    label: str
+
+
+Slot = int | Pair | Plain  # an int is a position in TP, FP, FN, TN
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +71,6 @@ class Table:
     is_doubtful: bool = False  # used only where the workbook has nothing better
     axis_unknown: bool = False
     unexplained: list[tuple[Cell, Cell]] = field(default_factory=list)  # label and number
-    ignored: list[Use] = field(default_factory=list)
 
 
 def role_of(heading: str, words: Vocabulary) -> Role:

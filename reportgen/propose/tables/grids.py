@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from reportgen.model.column import Kind
+from reportgen.model.text import normalise
 from reportgen.propose.tables.axes import PLAINLY, AxisWords
 from reportgen.propose.tables.entry import Entry, Key, Pair, Table, new_table, role_of
 from reportgen.propose.tables.marks import MONEY, mark_of
-from reportgen.propose.vocabulary import Vocabulary, normalise
+from reportgen.propose.vocabulary import Vocabulary
 from reportgen.sources.view import Cell, View
 
 Axis = Literal["rows", "columns"]
@@ -17,13 +18,15 @@ _LABEL_REACH = 24
 _LONGEST_CLASS_LABEL = 12
 
 
-def find_grids(view: View, words: Vocabulary, subjects: Sequence[str], actual_axis: str | None) -> list[Table]:
-    """`subjects` are the headings that say what the event is. A turned view finds actions that run across."""
+def find_grids(
+    view: View, words: Vocabulary, subjects: Sequence[str], actual_axis: str | None, leniently: bool = False
+) -> list[Table]:
+    """`subjects` say what the event is. A turned view finds actions that run across. Leniently, any square will do."""
     sheet = view.sheet
     flags = (sheet.kinds == Kind.BOOLEAN) | (sheet.is_value & ((sheet.numbers == 0) | (sheet.numbers == 1)))
     grids, taken = [], set()
     for row, column in sorted(map(view.flip, sheet.searchable(sheet.is_label | flags))):
-        if (row, column) not in taken and (grid := _Grid.at(view, row, column, words, subjects)):
+        if (row, column) not in taken and (grid := _Grid.at(view, row, column, words, subjects, leniently)):
             grids.append(grid)
             taken |= {(each, column + step) for each in (row, *grid.body) for step in (0, 1)}
     # Grids side by side may share their row labels, so none is claimed until all are read.
@@ -96,7 +99,9 @@ class _Grid:
     body: list[int]
 
     @classmethod
-    def at(cls, view: View, top: int, left: int, words: Vocabulary, subjects: Sequence[str]) -> "_Grid | None":
+    def at(
+        cls, view: View, top: int, left: int, words: Vocabulary, subjects: Sequence[str], leniently: bool
+    ) -> "_Grid | None":
         """The grid under a pair of column labels."""
         if not any(view[top + down, left + step].is_value for down in (1, 2) for step in (0, 1)):
             return None
@@ -106,7 +111,8 @@ class _Grid:
         first = top + 1 if view[top + 1, left] or view[top + 1, left + 1] else top + 2
         if not any(view[first + down, left].is_value for down in (0, 1)):
             return None
-        if view[first, left].is_label and view[first, left + 1].is_label:
+        are_priced = all(mark_of(cell.text, words) in MONEY and words.has(cell.text, "actual_hint") for cell in (one, other))
+        if view[first, left].is_label and view[first, left + 1].is_label and not are_priced:
             return None
         label_column = _label_column(view, top, first, left, words)
         if any(not view[top, each] and not view[first, each] for each in range(label_column + 2, left - 1)):
@@ -115,7 +121,15 @@ class _Grid:
         grid = cls(view, words, AxisWords(words, subjects, view.turned), top, left, label_column, body)
         if len(body) < 2:
             return None
-        if not (grid.axes.is_axis(grid._column_labels, grid._above()) or grid._has_actions_across or grid._is_square):
+        is_bare_square = (
+            leniently
+            and len(body) == 2
+            and not view[first, left + 2].is_value
+            and one.is_label
+            and not any(mark_of(each, words) for each in grid._column_labels)
+        )
+        has_axis = grid.axes.is_axis(grid._column_labels, grid._above()) or grid._has_actions_across
+        if not (has_axis or grid._is_square or is_bare_square):
             return None
         # Of three headings in a row, the pair is the two that are each other's opposite.
         shifted = [other.text, view[top, left + 2].text]
@@ -139,7 +153,8 @@ class _Grid:
     @property
     def _is_square(self) -> bool:
         """The same two classes along both axes."""
-        return sorted(map(normalise, self._row_labels)) == sorted(map(normalise, self._column_labels))
+        rows, columns = (sorted(map(normalise, each)) for each in (self._row_labels, self._column_labels))
+        return rows == columns or sorted([rows, columns]) == [["n", "p"], ["n", "y"]]
 
     def _above(self) -> list[Cell]:
         """Labels over the two columns. One that starts further left is a title."""
@@ -177,13 +192,13 @@ class _Grid:
         if not clear:
             by_subject = self.axes.matches_subject(rows) - self.axes.matches_subject(columns)
             by_verb = any(self.axes.lean(each) < 0 for each in columns) - any(self.axes.lean(each) < 0 for each in rows)
-            clear = {vote > 0 for vote in (*votes, by_subject, by_verb) if vote}
+            clear = {vote > 0 for vote in ([by_subject] if by_subject else [*votes, by_verb]) if vote}
         return ("rows" if clear.pop() else "columns") if len(clear) == 1 else None
 
     def read(self, setting: str | None) -> _Reading | None:
         view, words, rows, columns = self.view, self.words, self._row_labels, self._column_labels
         actual = self._actual_axis()
-        if setting and len(set(rows)) == 2 and not actual:
+        if setting and len(set(rows)) == 2:
             actual = "rows" if (setting == "rows") != view.turned else "columns"
         many = len({normalise(each) for each in rows}) > 2
         if (many and actual == "rows") or (view.turned and not many):

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import permutations
 
+from reportgen.model.text import normalise
 from reportgen.propose.tables.entry import Entry, Key, Table
 from reportgen.propose.tables.marks import MONEY, Mark, is_pure, mark_of
 from reportgen.propose.tables.units import currency_in
-from reportgen.propose.vocabulary import Vocabulary, normalise
+from reportgen.propose.vocabulary import Vocabulary
 
 Line = list[Entry]
 _A_CENT = 0.01

@@ -7,15 +7,15 @@ from itertools import count
 
 from reportgen.model.column import Kind
 from reportgen.model.settings import setting_key
-from reportgen.model.study import Use
+from reportgen.model.text import normalise
 from reportgen.propose.tables.anchors import Anchor
-from reportgen.propose.tables.entry import Entry, Key, Table, new_table, role_of, span
+from reportgen.propose.tables.entry import Entry, Key, Pair, Table, new_table, role_of
 from reportgen.propose.tables.frame import HEADER_REACH, Frame
 from reportgen.propose.tables.lines import is_priced, line_mark
 from reportgen.propose.tables.marks import MONEY, is_pure, mark_of
 from reportgen.propose.tables.runs import MAX_ROWS_BETWEEN, SIDE_REACH, split_column
 from reportgen.propose.tables.units import is_only_a_unit
-from reportgen.propose.vocabulary import OUTCOME_CONCEPTS, Vocabulary, normalise
+from reportgen.propose.vocabulary import OUTCOME_CONCEPTS, Vocabulary
 from reportgen.sources.sheet import Address
 from reportgen.sources.view import Cell, View
 
@@ -97,7 +97,6 @@ class _List:
         table = new_table(entries, cells, corner)
         table.runs_across = view.turned
         table.unexplained = [(label, cell) for label, cell in others if not self._is_explained(label, cell, entries)]
-        table.ignored = [Use(span([label, cell]), label.text, None, cell.text) for label, cell in others]
         plain = [row.anchor for row in rows if not row.anchor.is_derived]
         table.is_doubtful = len({each.slot for each in plain}) < 2 and not any(each.is_textbook for each in plain)
         return table
@@ -112,7 +111,7 @@ class _List:
         as_sections = len(self.group) > 1 and not any(map(has_value, self.group))
         as_sections = as_sections and all(has_value(row + 1) and view[row + 1, column].is_label for row in self.group)
         for first, anchor in self.group.items():
-            if not view[first, column] and isinstance(anchor.slot, int):
+            if not view[first, column] and not isinstance(anchor.slot, Pair):
                 continue
             if not as_sections:
                 yield _Row(first, anchor)

@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable, Sequence
 
 from reportgen.model.problems import listing
+from reportgen.model.text import normalise
 from reportgen.propose.context import Context
 from reportgen.propose.tables.entry import Key
 from reportgen.propose.tables.marks import is_pure
 from reportgen.propose.tables.series import Series
-from reportgen.propose.vocabulary import Vocabulary, normalise
+from reportgen.propose.vocabulary import Vocabulary
 
 _PARTS = re.compile(r"\s[-–—]\s|[:(),]|(?i:\b(?:costs?|segment|for|customers|clients|accounts)\b)")
 _LONGEST_NAME = 10

@@ -1,64 +1,121 @@
 """Which of the series found are the workbook's costs, and which its counts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from reportgen.model.column import Kind
 from reportgen.model.place import Place
-from reportgen.propose.context import Context, is_none
-from reportgen.propose.tables.entry import Table
+from reportgen.model.settings import is_none
+from reportgen.plan.ranges import required_area
+from reportgen.propose.context import Context
+from reportgen.propose.setting_sources import is_current
+from reportgen.propose.tables.entry import Entry, Plain, Table, span
 from reportgen.propose.tables.marks import MONEY, Mark
-from reportgen.propose.tables.naming import name_costs, name_counts
 from reportgen.propose.tables.series import Series, split
+from reportgen.propose.working import rests_on
 
 
-def select(
-    tables: Sequence[Table], context: Context, is_segment: Callable[[str], bool]
-) -> tuple[list[Series], list[Series]]:
-    """The costs and the counts. `is_segment` tells whether a name is one that the cases carry."""
-    found = [series for table in tables for series in split(table, context.words)]
-    costs_area, counts_area = context.area("costs_range"), context.area("counts_range")
-    counts = _within(found, counts_area, lambda series: series.is_counts) if counts_area else []
-    if counts_area and not counts:
-        message = f"There are no confusion counts in {context.settings.counts_range}."
-        context.problems.error("bad_setting", None, message, "Name the range that holds them, with their labels.")
+def current_series(tables: Iterable[Table], made_from: Sequence[Place], context: Context) -> list[Series]:
+    """Less what is hidden or struck through, and what is worked out from the columns in `made_from`."""
+    found = []
+    for table in tables:
+        current = [entry for entry in table.entries if is_current(entry.cell) and not _has_struck_label(entry)]
+        if current and len(current) < len(table.entries):
+            gone = span(entry.cell for entry in table.entries if entry not in current)
+            context.note("not_current", gone, f"Amounts in {gone} are hidden or struck through, and were not used.")
+        table.entries, table.is_hidden = current or table.entries, table.is_hidden or not current
+        found += split(table, context.words)
+    is_working = {
+        id(each)
+        for each in found
+        if any(rests_on(context.costs, entry.cell.place, made_from) for entry in each.entries[:4])
+    }
+    return [each for each in found if id(each) not in is_working]
+
+
+def _has_struck_label(entry: Entry) -> bool:
+    struck, place = entry.cell.sheet.markup.struck, entry.cell.place
+    return (
+        bool(struck)
+        and (place.top, place.left - 1) in struck
+        and not entry.cell.sheet.is_value[entry.cell.at[0], entry.cell.at[1] - 1]
+    )
+
+
+def _area(text: str | None, key: str, context: Context) -> Place | None:
+    return required_area(context.costs, text, key, context.problems) if text and not is_none(text) else None
+
+
+def stated_counts(found: Sequence[Series], context: Context) -> list[Series]:
+    counts: list[Series] = []
+    for text in context.settings.counts_range:
+        area = _area(text, "counts_range", context)
+        inside = _within(found, area, lambda series: series.is_counts, context) if area else []
+        if area and not inside:
+            message = f"There are no confusion counts in {text}."
+            context.problems.ask(
+                "bad_setting",
+                None,
+                message,
+                "counts_range",
+                ["none"],
+                "Or take in their labels, or state tp_count and the others.",
+            )
+        counts += inside
     for series in counts:
         series.marks = dict.fromkeys(series.marks, "count")
-    rest = [series for series in found if series not in counts]
-    if costs_area:
-        costs = _within(rest, costs_area, lambda series: not series.is_counts)
+    return counts
+
+
+def select_costs(found: Sequence[Series], context: Context) -> list[Series]:
+    if area := _area(context.settings.costs_range, "costs_range", context):
+        costs = _within(
+            [each for each in found if not each.is_counts or not context.settings.counts_range],
+            area,
+            lambda series: not series.is_counts,
+            context,
+        )
     else:
-        costs = _best([series for series in rest if series.is_money])
-        unmarked = [series for series in rest if not series.is_money and not series.is_counts and _is_plausible(series)]
-        costs = costs or _best(unmarked)
-        costs += [series for series in unmarked if series not in costs and _completes(series, costs)]
-    rest = [series for series in rest if series not in costs]
-    if not counts_area and not is_none(context.settings.counts_range):
-        counts = _best([series for series in rest if series.is_counts and _is_whole(series, rest, costs)])
-        _ask_about_unmarked([series for series in rest if not series.is_counts and not series.is_money], context)
+        others = [series for series in found if not series.is_counts and (series.is_money or _is_plausible(series))]
+        costs = _best(others, context)
+        costs += [
+            series for series in others if series not in costs and _is_plausible(series) and _completes(series, costs)
+        ]
     for series in costs:
         _apply_amounts_setting(series, context)
-    used = {series.table for series in costs + counts}
-    for table in dict.fromkeys(series.table for series in found if series.table not in used):
-        why = "is on a hidden sheet and was not used" if table.is_hidden else "was not used"
-        context.problems.add("note", "table_not_used", table.place, f"The table at {table.place} {why}.")
-    return name_costs(_join(costs), context, is_segment), name_counts(_join(counts), context)
+    return _join(costs)
 
 
-def _within(found: Sequence[Series], area: Place, preferred: Callable[[Series], bool]) -> list[Series]:
+def select_counts(found: Sequence[Series], costs: Sequence[Series], context: Context) -> list[Series]:
+    rest = [series for series in found if not any(series.entries[0] in each.marks for each in costs)]
+    _ask_about_unmarked([series for series in rest if not series.is_counts and not series.is_money], context)
+    return _join(_best([series for series in rest if series.is_counts and _is_whole(series, rest, costs)], context))
+
+
+def _within(
+    found: Sequence[Series], area: Place, preferred: Callable[[Series], bool], context: Context
+) -> list[Series]:
     inside = [
         replace(series, marks=marks) if len(marks) < len(series.marks) else series
         for series in found
         if (marks := {entry: mark for entry, mark in series.marks.items() if entry.cell.place in area})
     ]
-    return _best([series for series in inside if preferred(series)] or inside)
+    return _best([series for series in inside if preferred(series)] or inside, context)
 
 
-def _best(found: Sequence[Series]) -> list[Series]:
-    """Visible, clearly labelled tables put hidden and doubtful ones aside."""
-    ranks = [(series.table.is_doubtful, series.table.is_hidden) for series in found]
+def _best(found: Sequence[Series], context: Context) -> list[Series]:
+    """Visible, clearly labelled tables put hidden, doubtful and outdated ones aside."""
+    ranks = [
+        (series.table.is_doubtful, not series.is_money, series.table.is_hidden, is_outdated(series, context))
+        for series in found
+    ]
     best = min(ranks, default=None)
     return [series for series, rank in zip(found, ranks, strict=True) if rank == best]
+
+
+def is_outdated(series: Series, context: Context) -> bool:
+    table = series.table
+    return any(context.words.has(text, "outdated") for text in (*table.titles[:1], table.corner, table.place.sheet))
 
 
 def _slots(series: Series) -> set[object]:
@@ -84,7 +141,12 @@ def _completes(series: Series, costs: Sequence[Series]) -> bool:
 
 def _ask_about_unmarked(unmarked: Sequence[Series], context: Context) -> None:
     for series in unmarked:
-        if _is_plausible(series) and len(_slots(series)) == 4 and not series.table.is_hidden:
+        if (
+            _is_plausible(series)
+            and len(_slots(series)) == 4
+            and not series.table.is_hidden
+            and not any(isinstance(slot, Plain) for slot in _slots(series))
+        ):
             place = series.table.place
             message = f"Nothing says what the numbers at {place} are. Are they confusion counts?"
             context.problems.ask("unmarked_table", place, message, "counts_range", [str(place), "none"])

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reportgen.model.place import Place
-from reportgen.model.study import Use
+from reportgen.model.text import normalise
 from reportgen.propose.tables.entry import Entry, Key, Table, span
-from reportgen.propose.tables.lines import Line, as_items, heading_of, with_counts_marked, worth_reading
+from reportgen.propose.tables.lines import Line, as_items, with_counts_marked, worth_reading
 from reportgen.propose.tables.marks import Mark
 from reportgen.propose.tables.meaning import marks_of, shows_money
-from reportgen.propose.vocabulary import Vocabulary, normalise
+from reportgen.propose.vocabulary import Vocabulary
 
 
 @dataclass(eq=False)
@@ -43,9 +43,6 @@ def split(table: Table, words: Vocabulary) -> list[Series]:
         by_line[entry.line].append(entry)
     lines = as_items(with_counts_marked(list(by_line.values()), words), words)
     kept = worth_reading(lines, table, words)
-    table.ignored += [
-        Use(span(each.cell for each in line), heading_of(line), None) for line in lines if line not in kept
-    ]
 
     # Counts and amounts may share a line, and each kind names its own lines.
     by_kind: dict[bool, list[dict[Entry, Mark | None]]] = defaultdict(list)

@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 
 from reportgen.model.place import Place
 from reportgen.model.problems import quote
+from reportgen.model.text import normalise
 from reportgen.propose.context import Context
-from reportgen.propose.vocabulary import Vocabulary, normalise
+from reportgen.propose.vocabulary import Vocabulary
 
 Two = Sequence[str]
 _AXIS_PREFIX = re.compile(
@@ -30,7 +31,7 @@ def by_name(labels: Two, name: str | None, words: Vocabulary) -> int | None:
 
 def by_class(labels: Two, words: Vocabulary) -> int | None:
     """Yes and no, 1 and 0, positive and negative."""
-    classes = [words.class_of(label) for label in labels]
+    classes = [normalise(label) == "p" or words.class_of(label) for label in labels]
     return classes.index(True) if set(classes) == {True, False} else None
 
 
@@ -64,8 +65,16 @@ def plain_name(label: str) -> str:
 class Sides:
     """Remembers its answers, so that costs and counts agree and the report can use the business's words."""
 
-    def __init__(self, context: Context, probability_headings: Sequence[str], other_headings: Sequence[str]) -> None:
-        self._context, self._words = context, context.words
+    def __init__(
+        self,
+        context: Context,
+        probability_headings: Sequence[str],
+        other_headings: Sequence[str],
+        forecast: Sequence[tuple[str, int]],
+    ) -> None:
+        """`forecast` has the outcomes' words for what high scores go with (1), and for its opposite (−1)."""
+        self._forecast = forecast
+        self.context, self._words = context, context.words
         self._probability_headings, self._other_headings = probability_headings, other_headings
         self.event = context.settings.event
         self.actions: tuple[str | None, str | None] = (None, None)
@@ -77,6 +86,10 @@ class Sides:
             return pick(states, lambda state: sum(words.relation(heading, state) for heading in headings))
 
         matched, plain = by_headings(self._probability_headings), by_negation(states, words)
+        matched = first_of(
+            matched,
+            pick(states, lambda state: sum(sign * words.relation(text, state) for text, sign in self._forecast)),
+        )
         # A risk is seldom that of the cheaper state, even if the other is worded as its denial: safe or unsafe.
         is_risk = any(words.has(heading, "risk") for heading in self._probability_headings)
         if is_risk and matched is None and costlier not in (None, plain):
@@ -90,6 +103,7 @@ class Sides:
         names_an_event = bool(subjects and set.intersection(*subjects))
         found = first_of(
             by_name(states, self.event, words),
+            by_name(states, next(iter(self.context.settings.event_value), None), words) if not names_an_event else None,
             by_class(states, words),
             matched,
             plain,
@@ -97,37 +111,48 @@ class Sides:
             None if names_an_event else by_known_event(states, words),
         )
         if found is None:
-            message = f"Nothing at {place} says which is the event: {quote(states[0])} or {quote(states[1])}."
-            self._context.problems.ask("event_unclear", place, message, "event", list(map(plain_name, states)))
+            message = f"Which of {quote(states[0])} and {quote(states[1])} at {place} is the event, whose probability is given?"
+            self.context.problems.ask(
+                "event_unclear", place, message, "event", list(map(plain_name, states))[:: -1 if costlier else 1]
+            )
         elif not self.event and words.subject(states[found]):
             self.event = plain_name(states[found])
         return found
 
-    def positive_of(self, actions: Two, states: Two, favoured: int | None, place: Place) -> int | None:
-        """`states` has the event first. `favoured` is the action that gains as the event grows likelier."""
-        words, settings = self._words, self._context.settings
+    def _mirror(self, actions: Two, states: Two) -> int | None:
+        """Actions that are named after the states are predictions of them."""
 
         def gist(label: str) -> tuple[object, ...]:
-            return [word[:5] for word in words.subject(label)], words.is_negated(label)
+            return [word[:5] for word in self._words.subject(label)], self._words.is_negated(label)
 
-        mirrors = [gist(action) for action in actions] in (
-            [gist(states[0]), gist(states[1])][::step] for step in (1, -1)
+        gists = [gist(action) for action in actions]
+        return (
+            gists.index(gist(states[0]))
+            if gists in ([*map(gist, states)], [*map(gist, states[::-1])]) and gists[0] != gists[1]
+            else None
         )
+
+    def positive_by_words(self, actions: Two, states: Two) -> int | None:
+        """`states` has the event first."""
+        words, settings = self._words, self.context.settings
         negative = by_name(actions, settings.negative_action or self.actions[1], words)
-        found = first_of(
+        return first_of(
             by_name(actions, settings.positive_action or self.actions[0], words),
             None if negative is None else 1 - negative,
             by_class(actions, words),
-            pick(actions, lambda action: gist(action) == gist(states[0])) if mirrors else None,
+            self._mirror(actions, states),
             by_negation(actions, words),
             pick(actions, lambda action: not words.has(action, "passive")),
-            favoured,
         )
+
+    def positive_of(self, actions: Two, states: Two, favoured: int | None, place: Place) -> int | None:
+        """`favoured` is the action that gains as the event grows likelier."""
+        found = first_of(self.positive_by_words(actions, states), favoured)
         if found is None:
             message = (
-                f"Nothing at {place} says which is the positive action: {quote(actions[0])} or {quote(actions[1])}."
+                f"Which of {quote(actions[0])} and {quote(actions[1])} at {place} is done when the event is likely?"
             )
-            self._context.problems.ask("action_unclear", place, message, "positive_action", actions)
-        elif not mirrors and not self.actions[0] and by_class(actions, words) is None:
+            self.context.problems.ask("action_unclear", place, message, "positive_action", actions)
+        elif self._mirror(actions, states) is None and not self.actions[0] and by_class(actions, self._words) is None:
             self.actions = plain_name(actions[found]), plain_name(actions[1 - found])
         return found

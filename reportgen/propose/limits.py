@@ -1,0 +1,178 @@
+"""Limits that a workbook mentions. One that is named a capacity is applied; any other that might bind is a question."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from reportgen.model.finding import Option
+from reportgen.model.place import Place
+from reportgen.model.problems import as_typed, quote
+from reportgen.model.settings import SettingValue, setting_line
+from reportgen.model.text import normalise
+from reportgen.plan.cells import setting_in
+from reportgen.plan.stated import Stated
+from reportgen.propose.context import Context
+from reportgen.propose.setting_sources import labelled_cells, stated_in
+from reportgen.propose.tables.marks import MONEY, mark_of
+from reportgen.propose.tables.units import currency_in, scale_in
+from reportgen.propose.vocabulary import Vocabulary
+from reportgen.sources.numbers import CURRENCY, parse_typed
+from reportgen.sources.sheet import Sheet
+from reportgen.sources.view import Cell
+
+_NUMBER_IN_PROSE = re.compile(rf"(?<![\w.,/-])(?!(?:19|20)\d\d\b)(?:{CURRENCY} ?)?\d+(?:,\d{{3}})*k?(?![\w%/-]|[.,]\d)")
+_WORDS_OF_A_UNIT = 3
+_MOST_OPTIONS = 5
+
+
+@dataclass(frozen=True)
+class Mention:
+    label: Cell
+    cell: Cell | None  # None where the number stands in a sentence
+    number: float
+    shown: str
+    about: str  # the words that say what it counts
+
+    @property
+    def value(self) -> SettingValue:
+        return f"={self.cell.place.address}" if self.cell else self.number
+
+    @property
+    def is_money(self) -> bool:
+        return bool(currency_in(f"{self.shown} {self.about}"))
+
+    def __str__(self) -> str:
+        return f"{self.label.place} says {quote(self.label.text.rstrip('.'))}" + f", {self.shown}" * bool(self.cell)
+
+
+def _mentions(sheets: Sequence[Sheet], words: Vocabulary) -> Iterator[Mention]:
+    for label, value, unit in labelled_cells(sheets):
+        if value.readings:
+            about = f"{label.text} {unit.text if unit.is_label and len(unit.text.split()) <= 4 else ''}"
+            is_throughput = words.has(about, "whole_period", "part_period") and words.has(label.text, "work")
+            if is_throughput or words.has(label.text, "limit", "capacity", "budget"):
+                yield Mention(label, value, value.readings[-1], as_typed(setting_in(value)), about)
+            continue
+        for sentence in (
+            re.split(r"(?<=[.;!])\s", label.text) if words.has(label.text, "limit", "capacity", "budget") else ()
+        ):
+            for found in (
+                _NUMBER_IN_PROSE.finditer(sentence) if words.has(sentence, "limit", "capacity", "budget") else ()
+            ):
+                about = " ".join(sentence[found.end() :].split()[: _WORDS_OF_A_UNIT + 1])
+                if typed := parse_typed(found[0]):
+                    yield Mention(
+                        label,
+                        None,
+                        float(typed.readings[-1]),
+                        found[0],
+                        "budget " * words.has(sentence, "budget") + about,
+                    )
+
+
+def named_capacity(context: Context) -> Iterator[Stated]:
+    """`Capacity | 100` or `Review capacity | 10%`, with no unit that would make it something else."""
+    words = context.words
+    for sheet in _sheets(context):
+        for label, value, unit in labelled_cells([sheet]):
+            is_named = words.has(label.text, "capacity") and not words.without(
+                label.text, "capacity", "limited_work", "percent", "filler"
+            )
+            if is_named and value.is_value and not words.has(unit.text, "part_period", "measure") and not unit.is_value:
+                yield from stated_in("capacity", label, value, context.problems)
+                sheet.claimed[label.at] = sheet.claimed[value.at] = True
+
+
+def _sheets(context: Context) -> list[Sheet]:
+    return [*context.main.sheets, *(context.costs.sheets if context.costs is not context.main else ())]
+
+
+def ask_about_limits(
+    context: Context, cases: int, drivers: Collection[Place], outlays: Sequence[tuple[str, str, float]]
+) -> None:
+    """`outlays` are what acting on one case may lay out, each with its name, its formula and its size."""
+    words = context.words
+    mentions = [each for each in _mentions(_sheets(context), words) if not each.cell or each.cell.place not in drivers]
+    if not context.is_stated("capacity", "budget"):
+        _ask_about_capacity([each for each in mentions if _may_count_cases(each, cases, words)], context)
+    spends = [*_labelled_spends(context), *outlays]
+    if context.is_stated("budget"):
+        return
+    most = max((size for *_, size in spends), default=float("inf")) * cases
+    least = min((size for *_, size in spends), default=0)
+    budgets = [
+        each for each in mentions if _may_be_a_budget(each, words) and least < each.number * scale_in(each.about) < most
+    ]
+    if budgets:
+        _ask_about_budget(budgets, spends, context)
+
+
+def _is_for_each_thing(about: str, words: Vocabulary) -> bool:
+    """`per customer` limits something else than the cases, and `per week` does not."""
+    return words.has(words.without(about, "whole_period", "part_period", "percent"), "per")
+
+
+def _may_count_cases(mention: Mention, cases: int, words: Vocabulary) -> bool:
+    about = words.without(mention.about, "whole_period", "part_period")
+    is_share = mention.shown.endswith("%") and (words.has(about, "capacity") or words.has(about, "work"))
+    is_count = mention.number.is_integer() and 1 <= mention.number < cases and not mention.shown.endswith("%")
+    is_priced = mention.is_money or mark_of(about, words) in MONEY
+    is_measured = words.has(about, "measure", "threshold", "score") and not words.has(about, "work")
+    return (is_count or is_share) and not (is_priced or is_measured or _is_for_each_thing(mention.about, words))
+
+
+def _may_be_a_budget(mention: Mention, words: Vocabulary) -> bool:
+    is_budget = words.has(mention.about, "budget") and not words.has(mention.about, "measure")
+    return is_budget and bool(mention.cell or mention.is_money) and not _is_for_each_thing(mention.about, words)
+
+
+def _ask_about_capacity(mentions: Sequence[Mention], context: Context) -> None:
+    if not mentions:
+        return
+    words = context.words
+    ranked = sorted(mentions, key=lambda each: not words.has(each.about, "work", "capacity"))[:_MOST_OPTIONS]
+    options = [Option(f"At most {each.shown}: {quote(each.label.text)}", {"capacity": each.value}) for each in ranked]
+    is_in_parts = words.has(ranked[0].about, "part_period")
+    no_limit = Option("There is no limit on these cases", {"capacity": "none"})
+    asked = (
+        "That is for part of the time. How many of these cases can be acted on in all?"
+        if is_in_parts
+        else "Is that the most of these cases that can be acted on?"
+    )
+    otherwise = (
+        f'For several days, multiply it, as in capacity = "{str(ranked[0].value).removesuffix(".0")}*20".'
+        if is_in_parts and ranked[0].cell
+        else ""
+    )
+    context.problems.ask(
+        "capacity_unclear", ranked[0].label.place, f"{ranked[0]}. {asked}", "capacity", [*options, no_limit], otherwise
+    )
+
+
+def _labelled_spends(context: Context) -> Iterator[tuple[str, str, float]]:
+    for label, value, _ in labelled_cells(context.costs.sheets):
+        if value.readings and value.readings[-1] > 0 and normalise(label.text).startswith(("spend", "outlay")):
+            yield label.text, f"={value.place.address}", value.readings[-1]
+
+
+def _ask_about_budget(mentions: Sequence[Mention], spends: Sequence[tuple[str, str, float]], context: Context) -> None:
+    first, scale = mentions[0], scale_in(mentions[0].about)
+    if context.is_stated("capacity"):
+        fix = f"If it limits what is spent on these cases, {setting_line('budget', first.shown)}, and set spend."
+        context.problems.add(
+            "warning", "setting_not_applied", first.label.place, f"No budget was applied. {first}.", fix
+        )
+        return
+    budget = f"{first.value}*{scale}" if first.cell and scale > 1 else first.value
+    options = [
+        Option(f"Spend at most {first.shown}, at {size:g} a case ({name})", {"budget": budget, "spend": formula})
+        for name, formula, size in spends[:_MOST_OPTIONS]
+    ]
+    options = (
+        [Option(f"Spend at most {first.shown}", {"budget": budget})]
+        if context.is_stated("spend") or not spends
+        else options
+    )
+    no_limit = Option("It does not limit these decisions", {"budget": "none"})
+    message = f"{first}. Is that the most that may be spent on these cases?"
+    context.problems.ask("budget_unclear", first.label.place, message, "budget", [*options, no_limit])

@@ -1,0 +1,98 @@
+"""Finds runs of amounts whose labels may be the results of a decision, in the business's own words."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from reportgen.model.settings import setting_key
+from reportgen.model.text import normalise
+from reportgen.propose.tables.anchors import Anchor
+from reportgen.propose.tables.entry import Plain
+from reportgen.propose.tables.marks import MONEY, mark_of
+from reportgen.propose.tables.plain import FN, FP, Witnesses, strength
+from reportgen.propose.vocabulary import Vocabulary
+from reportgen.sources.sheet import Address
+from reportgen.sources.view import Cell, View
+
+_REACH = 4
+_LONGEST_RUN = 60
+_TELLING = {4: 2.4, 3: 2.3, 2: 2}  # the least strength of so many labels
+
+
+def plain_anchors(
+    view: View, named: Mapping[Address, Anchor], witnesses: Witnesses, words: Vocabulary, leniently: bool = False
+) -> Iterator[tuple[float, dict[Address, Anchor]]]:
+    """Each group of labels with its strength. `named` are the labels that name an outcome by themselves."""
+    for column, run in _runs(view, words):
+        known = [anchor for row in run if (anchor := named.get(view.flip((row, column))))]
+        if any(anchor.is_textbook for anchor in known) or len({anchor.slot for anchor in known}) == 4:
+            continue
+        labels = {row: _label(view, row, column, words) for row in run}
+        distinct = list(dict.fromkeys(labels.values()))
+        windows = [distinct[start : start + 4] for start in range(max(len(distinct) - 3, 1))]
+        best = max(windows, key=lambda window: strength(window, witnesses, words))
+        power, is_two_named = strength(best, witnesses, words), {anchor.slot for anchor in known} == {FP, FN}
+        if len(best) > 1 and (leniently or power >= _TELLING[len(best)]) and not (is_two_named and len(best) == 2):
+            yield (
+                power,
+                {(row, column): Anchor(Plain(label), label, False) for row, label in labels.items() if label in best},
+            )
+
+
+def _runs(view: View, words: Vocabulary) -> Iterator[tuple[int, list[int]]]:
+    """Rows below each other that have a label and then an amount. Rates, totals and settings among them are passed over."""
+    sheet, by_column = view.sheet, defaultdict(list)
+    for row, column in sorted(map(view.flip, sheet.searchable(sheet.is_label))):
+        if (amount := _amount(view, row, column, words)) is not None:
+            by_column[column].append((row, amount))
+    for column, rows in by_column.items():
+        runs: list[list[tuple[int, Cell]]] = []
+        for row, amount in rows:
+            if not runs or row > runs[-1][-1][0] + 1:
+                runs.append([])
+            runs[-1].append((row, amount))
+        for run in (run for run in runs if 1 < len(run) <= _LONGEST_RUN):
+            if kept := [row for row, amount in run if not _is_another_figure(view[row, column].text, amount, words)]:
+                yield column, kept
+
+
+def _amount(view: View, row: int, column: int, words: Vocabulary) -> Cell | None:
+    """The first number after the row's first label, past any descriptions."""
+    before = view[row, column - 1]
+    if not view[row, column] or (before.is_label and not _is_a_key(view, row, column - 1, words)):
+        return None
+    after = [view[row, column + step] for step in range(1, _REACH + 1)]
+    is_nothing = [cell.is_label and (not normalise(cell.text) or words.is_just(cell.text, "zero")) for cell in after]
+    return next((cell for cell, nothing in zip(after, is_nothing, strict=True) if cell.is_value or nothing), None)
+
+
+def _is_a_key(view: View, row: int, column: int, words: Vocabulary) -> bool:
+    """A letter that numbers the row, or a column of scenarios or segments."""
+    above = (view[row - up, column].text for up in range(1, min(row + 1, 20)))
+    return len(view[row, column].text) < 3 or any(
+        words.only(text, "scenario") or words.only(text, "segment") for text in above
+    )
+
+
+def _label(view: View, row: int, column: int, words: Vocabulary) -> str:
+    """A short text between a label and its number is the label's second half."""
+    own, second = view[row, column], view[row, column + 1]
+    is_second_half = (
+        second.is_label
+        and len(second.text.split()) < 9
+        and normalise(second.text)
+        and not words.is_just(second.text, "zero")
+    )
+    return f"{own.text}, {second.text}" if is_second_half and view[row, column + 2].is_value else own.text
+
+
+def _is_another_figure(label: str, amount: Cell, words: Vocabulary) -> bool:
+    is_share = "%" in amount.text + amount.number_format
+    is_fact = mark_of(label, words) not in MONEY and words.has(
+        label, "threshold", "limit", "capacity", "budget", "probability"
+    )
+    is_sum = words.only(label, "total", "cost", "benefit", "net", "things", "derived") or words.has(label, "threshold")
+    return is_share or is_fact or is_sum or setting_key(label) is not None
+
+
+def labels_of(slots: Sequence[object]) -> list[str]:
+    return list(dict.fromkeys(slot.label for slot in slots if isinstance(slot, Plain)))

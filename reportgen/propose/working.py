@@ -1,0 +1,55 @@
+"""What a cell rests on. One whose formula leads back to the scores or the outcomes is the analyst's working."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from reportgen.formulas.syntax import cells_in
+from reportgen.model.place import Place
+from reportgen.sources.book import Book
+
+_MOST_CELLS = 300
+
+
+def _overlap(one: Place, other: Place) -> bool:
+    share_rows = one.top <= other.bottom and other.top <= one.bottom
+    return (
+        one.sheet.casefold() == other.sheet.casefold()
+        and share_rows
+        and one.left <= other.right
+        and other.left <= one.right
+    )
+
+
+def precedents(book: Book, cells: Iterable[Place]) -> Iterator[Place]:
+    """The cells and ranges that these rest on, at any depth. A range is followed through its first cell."""
+    waiting = list(cells)
+    seen = set(waiting)
+    while waiting and len(seen) < _MOST_CELLS:
+        cell = waiting.pop()
+        sheet = book.sheet(cell.sheet)
+        if not sheet or not (formula := sheet.markup.formulas.get((cell.top, cell.left))):
+            continue
+        for place in _named_in(book, formula, cell):
+            if place not in seen:
+                seen.add(place)
+                # The top of a whole column is its heading.
+                waiting.append(replace(place, top=place.top + 1) if place.top == 0 < place.bottom else place)
+                yield replace(place, file=sheet.file)
+
+
+def _named_in(book: Book, formula: str, cell: Place) -> Iterator[Place]:
+    yield from cells_in(formula, cell.sheet)
+    folded = formula.casefold()
+    for name, target in book.names.items():
+        if name.rpartition("!")[2].casefold() in folded:
+            yield from cells_in(target, cell.sheet)
+    for name, table in book.tables.items():
+        sheet = book.sheet(table.sheet)
+        if sheet and "[" in formula and (name.casefold() in folded or _overlap(table, cell)):
+            columns = range(table.left, table.right + 1)
+            named = (each for each in columns if f"{sheet.value_at((table.top, each))}]".casefold() in folded)
+            yield from (replace(table, top=table.top + 1, left=each, right=each) for each in named)
+
+
+def rests_on(book: Book, cell: Place, areas: Sequence[Place]) -> bool:
+    return any(_overlap(place, area) for place in precedents(book, [cell]) for area in areas)
