@@ -21,7 +21,8 @@ from reportgen.model.text import normalise
 from reportgen.plan.values import as_list
 from reportgen.sources.numbers import parse_typed
 
-_SOURCES = {"override": "given for this run", "last period": "kept from the last report"}
+KEPT = "kept from the last report"
+_SOURCES = {"override": "given for this run", "last period": KEPT}
 
 
 @dataclass(frozen=True)

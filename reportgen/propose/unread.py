@@ -98,7 +98,11 @@ def _ask_about_unheaded(sheet: Sheet, context: Context) -> None:
         if fractions[row : row + _SHORTEST_RUN, column].sum() == _SHORTEST_RUN:
             place, columns = sheet.place(row, column), sheet.filled[row].nonzero()[0]
             area = range_text(sheet.place(row, columns[0]) | sheet.place(row + 1, columns[-1])).rstrip("0123456789")
-            as_cases: Values = {"cases_range": area, "heading_rows": 0, "probability_column": place.cell.rstrip("0123456789")}
+            as_cases: Values = {
+                "cases_range": area,
+                "heading_rows": 0,
+                "probability_column": place.cell.rstrip("0123456789"),
+            }
             options = [
                 Option("They are the cases' probabilities", as_cases),
                 Option("There are no cases", {"cases_range": "none"}),

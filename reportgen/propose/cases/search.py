@@ -98,7 +98,9 @@ def _within(header: Header, area: Place | None) -> Header | None:
     rows, window = header.sheet.window(area)
     columns = header.columns
     if not is_whole_sheet(area):
-        is_used = any_in_row(header.sheet.filled[max(min(header.rows, default=0), rows.start) : rows.stop][:_ROWS_SEEN].T)
+        is_used = any_in_row(
+            header.sheet.filled[max(min(header.rows, default=0), rows.start) : rows.stop][:_ROWS_SEEN].T
+        )
         columns = [column for column in window if is_used[column]]
     heading_rows = [row for row in header.rows if row in rows]
     if not columns or header.first_row >= rows.stop:

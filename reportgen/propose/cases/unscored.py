@@ -28,6 +28,8 @@ def may_hold_cases(header: Header) -> bool:
     labels = [cell.text for cell in header.sample(header.columns[0])[:4]]
     if sheet.markup.hidden or any(words.outcome(text) is not None for text in (*labels, *headings.values())):
         return False
+    if any(words.has(text, "actual") for text in (*labels, *headings.values())) and header.depth < _FEWEST_ROWS:
+        return False
     whole = {
         column: text
         for column, text in headings.items()

@@ -111,7 +111,9 @@ class _Grid:
         first = top + 1 if view[top + 1, left] or view[top + 1, left + 1] else top + 2
         if not any(view[first + down, left].is_value for down in (0, 1)):
             return None
-        are_priced = all(mark_of(cell.text, words) in MONEY and words.has(cell.text, "actual_hint") for cell in (one, other))
+        are_priced = all(
+            mark_of(cell.text, words) in MONEY and words.has(cell.text, "actual_hint") for cell in (one, other)
+        )
         if view[first, left].is_label and view[first, left + 1].is_label and not are_priced:
             return None
         label_column = _label_column(view, top, first, left, words)
