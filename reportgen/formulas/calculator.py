@@ -34,7 +34,7 @@ from reportgen.model.place import Place
 from reportgen.model.study import Floats
 from reportgen.sources.book import Book
 
-__all__ = ["Calculator", "CaseColumns", "Recalculated", "References"]
+__all__ = ["Calculator", "CaseColumns", "References"]
 
 _FOLLOWED = Role.AMOUNT | Role.CASES
 _UNCHANGED: Mapping[Place, float] = MappingProxyType({})
@@ -43,11 +43,6 @@ _UNCHANGED: Mapping[Place, float] = MappingProxyType({})
 class References(NamedTuple):
     cells: tuple[Place, ...]  # and ranges
     columns: tuple[str, ...]
-
-
-class Recalculated(NamedTuple):
-    saved: float
-    calculated: float
 
 
 def _another_value(value: Scalar) -> float:
@@ -132,16 +127,6 @@ class Calculator:
             shifted = {cell: _another_value(self._saved.value(cell)) for cell in drivers}
             trials = ((self._step(text, cases, each), self._step(formula, cases, each)) for each in ({}, shifted))
             return text if all(agree(new.value, old.value) for new, old in trials) else None
-        return None
-
-    def recalculated(self, place: Place) -> Recalculated | None:
-        """None unless the cell's formula gives another number than the one that was saved."""
-        with self._refusing("=" + place.address):
-            cell = self._saved.located(place, None)
-            step = self._workings.run(lambda: self._workings.step(cell))
-        saved = self._saved.value(cell)
-        if step.is_new and isinstance(saved, Fraction) and isinstance(step.value, Fraction):
-            return Recalculated(float(saved), float(step.value))
         return None
 
     def findings(self, formula: str, cases: CaseColumns | None = None) -> list[Finding]:

@@ -22,7 +22,6 @@ def test_a_formula_is_calculated_whatever_was_saved(saved, by_excel):
 
 def test_a_stale_value_is_told_also_after_a_refresh():
     sums = calculator(with_values(book(S=down(24, ("=A1*3", 50), ("=A1*2", 48), "=A1"))))
-    assert [sums.recalculated(at(f"S!A{row}")) for row in (1, 2, 3, 4)] == [None, (50, 72), None, None]
     (finding,) = sums.findings("=S!A2+S!A3+S!A4")
     assert (finding.code, finding.message) == (
         "stale_value",
