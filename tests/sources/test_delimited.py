@@ -115,6 +115,7 @@ def test_spaces_separate_only_where_every_line_has_them():
 
 def test_what_a_number_would_spoil_stays_text():
     codes = ["007", "00", "12345678901234567", "4111111111111111", "12E3", "+4420", "NA", "nan", "inf", "12%", "$5"]
+    codes += ["123 456 789", "123.456.789"]
     assert column(*codes, "2026-02-30", "01/02/2026") == [*codes, "2026-02-30", "01/02/2026"]
     assert cells('id,p\n="007",1\n')[1] == ["007", 1]
 
@@ -148,7 +149,7 @@ def test_one_mark_before_three_digits_needs_evidence(fields, beside, separator, 
 LONG = "id,amount,p,region\n" + "".join(f"C{k},{100 + k},0.{1000 + k},North\n" for k in range(80))
 
 
-@pytest.mark.parametrize("row", ["C,1,200,0.5,North", "C,9,0.5,Smith, J", "C,9,0,5,North"])
+@pytest.mark.parametrize("row", ["C,1,200,0.5,North", "C,9,0.5,Smith, J", "C,9,0,5,North", "C,1,200,0.5,"])
 def test_a_row_pushed_out_of_its_columns_is_refused(row, any_size):
     finding = refusal((LONG + row + "\n" + LONG.partition("\n")[2]).encode(), "a.csv")
     assert (finding.code, finding.place.top) == ("too_many_fields", 81)
@@ -162,6 +163,12 @@ def test_unquoted_decimal_commas_between_commas_are_refused():
 def test_a_wider_table_further_down_is_read(any_size):
     rows = cells(LONG + "\nCost,Low,Usual,High,Source\nMiss,1,2,3,4\n")
     assert (rows[1], rows[-1]) == (["C0", 100, 0.1, "North", None], ["Miss", 1, 2, 3, 4])
+
+
+def test_a_separator_at_the_end_of_every_row_but_the_headings(any_size):
+    rows = LONG.replace("North", "North,")
+    assert [row[:4] for row in cells(rows)] == cells(LONG)
+    assert refusal(rows.replace("C40,140,0.1040,North,", "C40,1,400,0.1,North").encode(), "a.csv").place.top == 41
 
 
 def test_a_large_file_with_space_after_its_separators():

@@ -21,6 +21,7 @@ from reportgen.model.place import Place
 from reportgen.model.study import Ints
 from reportgen.sources.formats.columns import Table
 from reportgen.sources.formats.decoding import TextFile, with_plain_line_ends
+from reportgen.sources.formats.ending import check_ending
 from reportgen.sources.formats.fields import Fields
 from reportgen.sources.formats.grid import Contents
 from reportgen.sources.formats.records import Record, Shape, separator_of
@@ -60,11 +61,11 @@ class _Reader:
             body, tail = _split(block, max(_TAIL_BYTES - self._file.bytes_left, 0))
             self._read_by_record(tail if body and self._read_at_once(body) else block)
         self._put_typed()
-        findings = self._shape.check_ending(self._is_ended)
+        findings = check_ending(self._shape, self._is_ended)
         return Contents([self._table.sheet(self._name, self._rows[: self._height])], findings=findings)
 
     def _read_at_once(self, block: bytes) -> bool:
-        separator, names = self._separator.encode(), [f"c{index}" for index in range(self._shape.width)]
+        separator, names = self._separator.encode(), [f"c{index}" for index in range(self._shape.usual_fields)]
         has_quotes = b'"' in block
         if b"\0" in block or not names or (has_quotes and separator + b' "' in block):
             return False
@@ -73,6 +74,8 @@ class _Reader:
         try:
             frame = pl.read_csv(source, separator=self._separator, infer_schema=False, raise_if_empty=False)
         except pl.exceptions.PolarsError:
+            return False
+        if any(spare.null_count() < len(frame) for spare in frame.get_columns()[self._shape.width :]):
             return False
         lines = np.ones(len(frame), np.int64)
         if has_quotes and len(frame) != block.count(b"\n"):
@@ -141,7 +144,6 @@ class _Reader:
         spans = [slice(left, min(left + step, len(columns))) for left in range(0, len(columns), step)]
         typing = [(span, self._threads.submit(_stacked, columns[span])) for span in spans]
         self._put_typed()
-        self._table.widen(len(columns))
         self._typing, self._top = typing, self._height
         self._rows[self._height : self._height + len(lines)] = lines
         self._height += len(lines)

@@ -88,11 +88,10 @@ class Fields:
     def _take_with_comma(self, at: Ints) -> Ints:
         texts = self._at(at, _WITH_COMMA)
         self._prove(at[matching(texts, r"[.,]")], _COMMA)
-        return self._take(
-            at,
-            Kind.NUMBER,
-            _numbers(texts.str.replace_many([".", " ", "\u00a0", "\u202f", ","], ["", "", "", "", "."])),
-        )
+        # Ids are often written as 123.456.789 or 123 456 789, and so keep their text.
+        texts = _only(texts, ~matching(texts, r"^[\d. ]+$"))
+        plain = texts.str.replace_many({".": "", " ": "", "\u00a0": "", "\u202f": "", ",": "."})
+        return self._take(at, Kind.NUMBER, _numbers(plain))
 
     def _take_with_point(self, at: Ints) -> Ints:
         texts = self._at(at, _WITH_POINT)
