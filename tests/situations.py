@@ -32,7 +32,9 @@ def drawn(count=2000, seed=1):
 
 def column(heading, values):
     if isinstance(values[0], str):
-        return Column(np.full(len(values), Kind.TEXT, np.uint8), np.full(len(values), np.nan), pl.Series(values), heading)
+        return Column(
+            np.full(len(values), Kind.TEXT, np.uint8), np.full(len(values), np.nan), pl.Series(values), heading
+        )
     texts = pl.Series([None] * len(values), dtype=pl.String)
     return Column(np.full(len(values), Kind.NUMBER, np.uint8), np.array(values, float), texts, heading)
 
@@ -147,15 +149,22 @@ def by_group(given=None, names=("North", "South", "East", "Isles", "Abroad")):
 
 def segments(count=30, name="Region"):
     given = loans(capacity=Capacity(Fraction(300)))
-    matrices = [Matrix.of(list(map(Fraction, (-k, 40, 160 + k, 0))), ("Review", "Approve"), f"{name} {k}") for k in range(count)]
+    matrices = [
+        Matrix.of(list(map(Fraction, (-k, 40, 160 + k, 0))), ("Review", "Approve"), f"{name} {k}") for k in range(count)
+    ]
     return replace(given, scenarios=(Scenario("Base", tuple(matrices), np.arange(2000) % count),))
 
 
 def long_names():
     given = by_group(segments(4, LONG), tuple(f"{LONG} {end}" for end in ("north", "south", "east", "x", "y")))
     actions = f"{LONG} yes", f"{LONG} no"
-    matrices = [Matrix.of([Amount(each.value * 10**6) for each in matrix.costs], actions, matrix.name) for matrix in given.scenarios[0].matrices]
-    given = replace(given, scenarios=(replace(given.scenarios[0], matrices=tuple(matrices)),), terms=Terms(LONG, LONG, "CHF"))
+    matrices = [
+        Matrix.of([Amount(each.value * 10**6) for each in matrix.costs], actions, matrix.name)
+        for matrix in given.scenarios[0].matrices
+    ]
+    given = replace(
+        given, scenarios=(replace(given.scenarios[0], matrices=tuple(matrices)),), terms=Terms(LONG, LONG, "CHF")
+    )
     return with_settings(given, title=LONG * 2, author=LONG, audience=LONG)
 
 
@@ -169,7 +178,9 @@ def history(*earlier):
 def late_outcomes():
     """October's outcomes have come, and the later months' have not."""
     cheaper = {"costs": (0, 100, 400, 0), "current_cut_off": Fraction(2, 5)}
-    return history(loans(*drawn(1800, 5), **cheaper), loans(*drawn(2100, 6), **cheaper), loans(drawn(1900, 7)[0], None, **cheaper))
+    return history(
+        loans(*drawn(1800, 5), **cheaper), loans(*drawn(2100, 6), **cheaper), loans(drawn(1900, 7)[0], None, **cheaper)
+    )
 
 
 SITUATIONS = {

@@ -19,7 +19,7 @@ def how_sure(conclusions: Conclusions, words: Wording) -> list[str]:
         points.append(effect(evidence.effect, words))
     if lead.advice == "follow":
         points.append(" ".join(repair(lead, words)))
-        if evidence.saving and evidence.saving_on_current:
+        if evidence.saving and evidence.saving_on_current and evidence.saving.verdict != "cannot_tell":
             points.append(words.saving(lead, evidence.saving))
     points.insert(1, " ".join(_among_models(conclusions, words)))
     return list(filter(None, points))[:_MOST_POINTS]
@@ -97,21 +97,24 @@ def effect(found: Effect, words: Wording) -> str:
 
 
 def repair(analysis: Analysis, words: Wording) -> Iterator[str]:
-    """What to use until the probabilities are mended."""
-    if not (found := analysis.evidence.repair):
+    """What to do until the probabilities are mended."""
+    found, simple, money = analysis.evidence.repair, analysis.evidence.saving, words.money(analysis)
+    deeds, is_advised_against = words.actions(analysis), analysis.advice == "simple_rule"
+    is_best = bool(found and simple and found.gain.amount + simple.amount > found.gain.margin)
+    if simple and is_advised_against and not is_best:
+        yield words.say("repair.simple_rule", other=words.alternative(analysis, simple.against))
+    if not found or (is_advised_against and found.action_for_all is not None):
         return
-    money, deeds = words.money(analysis), words.actions(analysis)
-    if found.cut_off is not None:
-        whom = words.say("whom.at", range=words.side(words.score(analysis, found.cut_off), analysis.acts_below))
-        yield words.say("repair.cut_off", do=deeds[0].do(whom))
-    elif found.action_for_all is None:
-        yield words.say("repair.ranking")
-    elif analysis.advice == "follow":
-        deed = deeds[found.action_for_all]
-        yield words.say("repair.same_for_all", do=deed.do(words.everyone(deed)))
+    if found.action_for_all is not None:
+        order = deeds[found.action_for_all].do(words.everyone(deeds[found.action_for_all]))
+    elif found.cut_off is not None:
+        cut_off = words.side(words.score(analysis, found.cut_off), analysis.acts_below)
+        order = words.say("repair.by_cut_off", do=deeds[0].do(words.say("whom.at", range=cut_off)))
     else:
-        return
-    yield words.say("repair.gain", amount=money.total(found.gain.amount), margin=money.total(found.gain.margin))
+        order = words.say("repair.as_raw_score")
+    yield words.say("repair.also" if is_advised_against and not is_best else "repair.until_mended", do=order)
+    results = {"mended": words.result(found.gain.ours, money), "amount": money.total(found.gain.amount)}
+    yield words.say("repair.gain", None, margin=money.total(found.gain.margin), **results)
 
 
 def turned_out(bridge: Bridge, lead: Analysis, words: Wording) -> str:

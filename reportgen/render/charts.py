@@ -47,6 +47,8 @@ class Charts:
         )
         ours = self._say("front.the_model" if isinstance(analysis.source, Counts) else "front.this_rule")
         rows = [(ours, evidence.baseline.ours)]
+        if evidence.repair and evidence.baseline.is_realised and analysis.outcomes.stand_for_all:
+            rows.append((self._say("front.repaired"), evidence.repair.gain.ours))
         rows += [
             (self._choice(analysis, each), each.theirs)
             for each in sorted(others[: _MOST_BARS - 1], key=lambda each: each.amount)
@@ -56,7 +58,8 @@ class Charts:
 
     def _choice(self, analysis: Analysis, saving: Saving) -> str:
         label = sentence(self._words.alternative(analysis, saving.against))
-        return self._say("chart.estimate", label=label) if saving.verdict == "cannot_tell" else label
+        stands_out = saving.verdict == "cannot_tell" and any(each.is_realised for each in analysis.evidence.savings)
+        return self._say("chart.estimate", label=label) if stands_out else label
 
     def cost_lines(self, analysis: Analysis, part: Part) -> Markup:
         """Each action's expected cost against p, with the best of them picked out."""

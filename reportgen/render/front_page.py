@@ -1,13 +1,15 @@
 """Page one, which must stand alone: what to do, what changes, what it is worth, how sure that is and what to watch."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from reportgen.model.analysis import Conclusions
-from reportgen.model.evidence import CHANCE, Saving
+from reportgen.model.analysis import Conclusions, Decisions
+from reportgen.model.evidence import CHANCE, Bridge, Saving
 from reportgen.model.finding import Finding
 from reportgen.model.study import Counts
 from reportgen.render.assurance import how_sure, repair
+from reportgen.render.privacy import band_name
+from reportgen.render.remarks import drift
 from reportgen.render.risks import what_could_change
 from reportgen.render.wording import Wording
 
@@ -29,31 +31,36 @@ class FrontPage:
         self._money, self._deeds = words.money(lead), words.actions(lead)
         self._is_counts = isinstance(lead.source, Counts)
         self.headline = words.advice(lead)
-        self.alert = self._alert(conclusions, findings)
+        self.alert = self._alert(conclusions.bridge)
         self.paragraphs = [" ".join(each) for each in map(list, self._paragraphs()) if each]
         self.figures = list(self._figures())
         self.how_sure = how_sure(conclusions, words)
         self.to_watch = what_could_change(conclusions, findings, words)
 
-    def _alert(self, conclusions: Conclusions, findings: Sequence[Finding]) -> str:
+    def _alert(self, bridge: Bridge | None) -> str:
         """The headline has said it already where the model is advised against."""
-        lead = self._lead
-        if lead.advice == "follow" and (caveat := self._words.caveat(lead)):
+        if self._lead.advice != "follow":
+            return ""
+        if caveat := self._words.caveat(self._lead):
             return caveat
-        has_failed = conclusions.bridge and conclusions.bridge.failed
-        if has_failed and conclusions.bridge and conclusions.bridge.failed[-1] is not conclusions.bridge.trend[-1]:
-            return self._say("front.drift", drift=next(each.message for each in findings if each.code == "drift"))
-        return ""
+        is_untested_since = bridge and bridge.failed and bridge.failed[-1] is not bridge.trend[-1]
+        return (
+            self._say("front.drift", drift=drift(bridge, self._words).message) if bridge and is_untested_since else ""
+        )
 
-    def _paragraphs(self) -> list[Iterator[str]]:
+    def _paragraphs(self) -> list[Iterable[str]]:
+        lead, words = self._lead, self._words
         if self._is_counts:
             return [self._worth_of_counts(), self._rule_for_counts()]
-        if self._lead.advice == "simple_rule":
-            return [self._instead(), repair(self._lead, self._words), self._rule_as_it_is()]
+        if lead.advice == "simple_rule":
+            return [[words.caveat(lead)], repair(lead, words), [self._say("front.as_it_is", action=words.action(lead))]]
         return [self._change(), self._measures(), self._rule()]
 
     def _change(self) -> Iterator[str]:
         lead = self._lead
+        limit = lead.decisions and lead.decisions.limit
+        if limit and limit.binding and limit.saving:
+            yield self._say(f"front.worth.{limit.binding}", limit.places, amount=self._money.total(limit.saving))
         if baseline := lead.evidence.baseline:
             yield self._words.saving(lead, baseline)
         moves = lead.swap.moves if lead.swap else ()
@@ -89,6 +96,9 @@ class FrontPage:
         if not self._words.has_cut_off(lead) or (lead.decisions and not all(lead.decisions.per_action)):
             yield self._words.rule(lead)
         yield from self._why()
+        edge = next((each.row for each in lead.strategy if each.is_rule), None)
+        if name := band_name(edge, self._words):
+            yield self._say("front.from_band", name=self._words.quoted(name), done=self._deeds[0].done)
 
     def _why(self) -> Iterator[str]:
         lead, rule, show = self._lead, self._lead.rule, self._show
@@ -104,7 +114,10 @@ class FrontPage:
             )
         else:
             amounts = {"saves": show.money(rule.delta_fn), "costs": show.money(rule.delta_fp)}
-            yield self._say("front.why.amounts", None, hit=outcomes[0], miss=outcomes[1], **amounts)
+            doing = self._deeds[0].doing(self._words.a_case)
+            yield self._say(
+                f"front.why.amounts.{self._money.kind}", None, doing=doing, when=self._words.if_event, **amounts
+            )
         is_plain = rule.threshold.numerator == 1 and rule.threshold.denominator <= _PLAIN_ODDS
         odds = (
             self._say("front.one_in", rule.threshold.denominator)
@@ -115,15 +128,7 @@ class FrontPage:
             yield self._say("front.why.so", odds=odds)
         else:
             score = show.exact(lead.score_cut_off)
-            yield self._say("front.why.so_score", odds=odds, score=score, column=self._words.quoted(lead.model or ""))
-
-    def _instead(self) -> Iterator[str]:
-        yield self._words.caveat(self._lead)
-        if saving := self._lead.evidence.saving:
-            yield self._say("front.instead", other=self._words.alternative(self._lead, saving.against))
-
-    def _rule_as_it_is(self) -> Iterator[str]:
-        yield self._say("front.as_it_is", action=self._words.action(self._lead))
+            yield self._say("front.why.so_score", odds=odds, score=score)
 
     def _worth_of_counts(self) -> Iterator[str]:
         lead, saving, money = self._lead, self._lead.evidence.saving, self._money
@@ -151,9 +156,13 @@ class FrontPage:
         saving = lead.evidence.saving if lead.advice == "simple_rule" else lead.evidence.baseline
         if saving and (decisions := lead.decisions):
             yield self._saving_figure(saving)
-            each = say("figure.each", amount=money.each(abs(decisions.total) / decisions.cases))
+            each = say(
+                "figure.each",
+                amount=money.each(abs(decisions.total) / decisions.cases),
+                margin=money.total(CHANCE * decisions.sd),
+            )
             yield Figure(say(f"figure.expected.{money.kind}"), money.total(abs(decisions.total)), each)
-            yield self._third_figure()
+            yield self._third_figure(decisions)
         elif saving and lead.value and lead.confusion:
             value, cases = lead.value.in_use, sum(lead.confusion)
             margin = say("figure.margin", amount=show.money(CHANCE * lead.value.standard_error_in_use))
@@ -193,24 +202,27 @@ class FrontPage:
             label, money.total(abs(saving.amount)), self._say(key, other=other, margin=money.total(saving.margin))
         )
 
-    def _third_figure(self) -> Figure:
-        """What a budget is spent on; else the result on the outcomes; else how far chance may move the forecast."""
-        lead, money, say = self._lead, self._money, self._say
-        decisions, check = lead.decisions, lead.evidence.forecast
-        assert decisions
+    def _third_figure(self, decisions: Decisions) -> Figure:
+        """What a budget is spent on; else the result on the outcomes; else how many get the action."""
+        lead, money, say, check = self._lead, self._money, self._say, self._lead.evidence.forecast
         if decisions.spend is not None and decisions.limit and decisions.limit.budget:
-            return Figure(
-                say("figure.spend"),
-                money.total(decisions.spend),
-                say("figure.of_budget", amount=money.total(decisions.limit.budget.amount)),
-            )
+            of_budget = say("figure.of_budget", amount=money.total(decisions.limit.budget.amount))
+            return Figure(say("figure.spend"), money.total(decisions.spend), of_budget)
         if (realised := lead.fair_realised) is None or not check or check.verdict == "too_few":
-            return Figure(say("figure.give_or_take"), money.total(CHANCE * decisions.sd), say("figure.by_chance"))
-        basis = "cross_validated" if lead.fit else "real" if lead.outcomes.rule_was_run else "back_test"
+            return self._share_figure(decisions)
+        basis = "real" if lead.outcomes.rule_was_run and not lead.fit else "back_test"
         detail = say("figure.known", decisions.known)
         if decisions.known < decisions.cases and not lead.fit:
             detail = say("figure.partly_known", decisions.known, forecast=money.total(money.sign * check.expected))
         return Figure(say(f"figure.{basis}.{money.kind}"), money.total(money.sign * realised), detail)
+
+    def _share_figure(self, decisions: Decisions) -> Figure:
+        action, swap, share = self._lead.scenario.limited_action, self._lead.swap, self._show.share
+        detail = self._say("whom.some", decisions.per_action[action], all=self._words.many(decisions.cases))
+        if swap:
+            detail = self._say("figure.today", share=share(swap.today.per_action[action] / decisions.cases))
+        label = self._say("front.table.done", done=self._deeds[action].done)
+        return Figure(label, share(decisions.per_action[action] / decisions.cases), detail)
 
     @property
     def chart_title(self) -> str:

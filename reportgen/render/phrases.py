@@ -12,9 +12,10 @@ from reportgen.render.formats import Number, Show, short_name, short_names
 from reportgen.render.sentences import Values, catalogue
 
 NAME_LENGTH = 44
+_LONGEST_NOUN = 28  # beyond this it is a description, which no sentence can repeat
 _LONGEST_VERB_PHRASE = 36
 _DEED_FORMS = ("do", "doing", "done")
-_EVENT_FORMS = ("event", "events", "chance", "event_rate", "happens", "otherwise")
+_EVENT_FORMS = ("event", "events", "chance", "event_rate", "when", "happens", "otherwise")
 _WHOM = "\0"  # no name holds it
 
 
@@ -46,14 +47,15 @@ class Phrases:
         self._deeds: dict[tuple[str, ...], list[Deed]] = {}
         self._common: dict[str, str] = {}
 
-        is_named = study.terms.case != "case"
-        self.case = grammar.common_noun(clip(study.terms.case, 24)) if is_named else self.say("noun.case")
+        is_named = study.terms.case != "case" and len(study.terms.case) <= _LONGEST_NOUN
+        self.case = grammar.common_noun(clip(study.terms.case)) if is_named else self.say("noun.case")
         self.cases = self._sentences.get(f"plurals.{self.case}") or grammar.plural(self.case)
         self._common |= {"case": self.case, "cases": self.cases}
         self.a_case = self.say("noun.an_case" if grammar.takes_an(self.case) else "noun.a_case")
         self._common["a_case"] = self.a_case
         self._event_forms = self._forms_of_event(study.terms.event)
         self._common |= {form: self._event_forms[form] for form in ("event", "events", "chance", "event_rate")}
+        self.if_event = self._event_forms["when"]
         if self.is_shifted:
             self._common["chance"] = self.say("noun.corrected")
 
@@ -118,9 +120,13 @@ class Phrases:
             return general | {form: text.format_map(Values(self._common)) for form, text in listed.items() if text}
         if not name:
             return self._general_forms("unnamed", "")
+        if len(name) > _LONGEST_NOUN:
+            return self._general_forms("unnamed", "") | {
+                "chance": self.say("event.label.chance", name=self.quoted(name))
+            }
         if not grammar.reads_as_noun(name):
             return self._general_forms("label", self.quoted(name))
-        return self._forms_of_noun(clip(name, NAME_LENGTH))
+        return self._forms_of_noun(clip(name))
 
     def _forms_of_noun(self, noun: str) -> dict[str, str]:
         return self._general_forms("noun" if grammar.without_article(noun) == noun else "countable", noun)

@@ -36,7 +36,7 @@ def band_name(index: int | None, words: Phrases) -> str:
     if index is None or not cases or not cases.ids or cases.counts is None:
         return ""
     is_a_group = len(cases) <= _MOST_BANDS and cases.counts[index] >= SMALLEST_GROUP
-    return clip(cases.ids.text_at(index), 24) if is_a_group else case_name(index, words)
+    return clip(cases.ids.text_at(index), 24) if is_a_group or words.study.settings.show_ids else ""
 
 
 def without_ids(findings: Sequence[Finding], words: Phrases) -> list[Finding]:

@@ -20,7 +20,7 @@ def remarks(conclusions: Conclusions, words: Wording) -> list[Finding]:
         found += _evidence(analysis, words.label(analysis) if len(conclusions.analyses) > 1 else "", words)
         found += (_flag(flag, analysis, words) for flag in analysis.flags[:_MOST_OF_A_KIND])
     if conclusions.bridge and conclusions.bridge.failed:
-        found.append(_drift(conclusions.bridge, words))
+        found.append(drift(conclusions.bridge, words))
     if periods := conclusions.uncompared_periods:
         months = words.joined([words.show.month(each) for each in periods[-6:]])
         found.append(Finding("period_not_compared", "note", words.say("remark.period_not_compared", months=months)))
@@ -116,7 +116,7 @@ def _claim(claim: ClaimCheck, conclusions: Conclusions, words: Wording) -> Findi
     return Finding("claim_differs", "warning", said("partly_explained" if claim.unexplained else "explained", **values))
 
 
-def _drift(bridge: Bridge, words: Wording) -> Finding:
+def drift(bridge: Bridge, words: Wording) -> Finding:
     held_before = any(past.verdict == "holds" for past in bridge.trend)
     key = "remark.drift.stopped" if held_before else "remark.drift.never_held"
     message = words.say(key, len(bridge.failed), month=words.show.month(bridge.failed[0].period))

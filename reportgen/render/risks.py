@@ -24,14 +24,20 @@ def what_could_change(conclusions: Conclusions, findings: Sequence[Finding], wor
     """The assumptions first. No warning is left out without saying so."""
     lead = conclusions.lead
     warnings = [each for each in findings if each.severity == "warning" and each.code not in _SAID_ELSEWHERE]
-    warned = [clip(each.message, _LONGEST_WARNING) for each in warnings[:_MOST_WARNINGS]]
-    if len(warnings) > _MOST_WARNINGS:
-        warned[-1] += " " + words.say("risk.more_warnings", len(warnings) - _MOST_WARNINGS)
-    assumptions = [" ".join(_drivers(lead, words)) or " ".join(_most_telling_cost(lead, words))]
+    one_of_each = list({each.code: each for each in reversed(warnings)}.values())[::-1][:_MOST_WARNINGS]
+    warned = [clip(each.message, _LONGEST_WARNING) for each in one_of_each]
+    if len(warnings) > len(warned):
+        warned[-1] += " " + words.say("risk.more_warnings", len(warnings) - len(warned))
+    assumption = " ".join(_drivers(lead, words)) or " ".join(_most_telling_cost(lead, words))
+    if lead.advice == "simple_rule":
+        assumption = words.say("risk.mended")
     others = [*_limit(lead, words), *_scenarios(conclusions, words), *_unexpected(lead, words)]
-    points = [*filter(None, assumptions), *others][: _MOST_POINTS - len(warned)] + warned
-    if len(points) < 2:
-        points.append(words.say("risk.the_model" if lead.source else "risk.no_model"))
+    points = list(filter(None, [assumption, *others]))[: _MOST_POINTS - len(warned)] + warned
+    if len(points) < 2 and lead.advice == "follow":
+        is_tested = lead.outcomes.usable or not lead.decisions
+        points.append(
+            words.say("risk.no_model" if not lead.source else "risk.the_model" if is_tested else "risk.untested")
+        )
     return points
 
 
@@ -49,9 +55,12 @@ def driver_name(driver: Driver, words: Wording) -> str:
 
 def _drivers(lead: Analysis, words: Wording) -> Iterator[str]:
     reachable = [each for each in lead.drivers if each.is_reachable and each.break_even is not None]
-    for index, each in enumerate(reachable[:_MOST_DRIVERS]):
+    other = words.alternative(lead, lead.evidence.baseline.against) if lead.evidence.baseline else ""
+    openings = ("" if other == words.say("alternative.nothing") else "beats_", "also_")
+    for opening, each in zip(openings, reachable, strict=False):
         yield words.say(
-            f"risk.{'also_' * bool(index)}{'at_least' if each.pays_above else 'at_most'}",
+            f"risk.{opening}{'at_least' if each.pays_above else 'at_most'}",
+            other=other,
             name=driver_name(each.driver, words),
             break_even=driver_value(each.driver, each.break_even or 0, words),
             value=driver_value(each.driver, each.driver.value, words),

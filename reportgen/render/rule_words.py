@@ -1,9 +1,9 @@
 """A rule in words: its cut-offs, in the units that its user sees."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
-from reportgen.model.analysis import Analysis, Part, Rule
+from reportgen.model.analysis import Analysis, Limit, Part, Rule
 from reportgen.model.settings import Capacity
 from reportgen.model.study import Study
 from reportgen.render.formats import Number, places_to_separate
@@ -42,7 +42,7 @@ class RuleWords(Phrases):
 
     def _edge_places(self, analysis: Analysis, threshold: Fraction) -> int:
         """Remembered, because it takes a pass over every case. A threshold that serves only some of them gets none."""
-        if not analysis.rule:
+        if not analysis.rule or threshold not in (each.p for each in analysis.rule.crossings):
             return 3 + (threshold < Fraction(1, 100))
         key = analysis, threshold, analysis.rule.acts_below
         if key not in self._places:
@@ -120,16 +120,9 @@ class RuleWords(Phrases):
         return self.actions(analysis)[0].do(self.say(key, range=self.condition(analysis, analysis.rule)))
 
     def rule(self, analysis: Analysis) -> str:
-        deeds, rule, money = self.actions(analysis), analysis.rule, self.money(analysis)
+        rule = analysis.rule
         if (limit := analysis.decisions and analysis.decisions.limit) and limit.binds:
-            doing = deeds[analysis.scenario.limited_action].doing(self.many(limit.worth_acting))
-            if limit.binding == "budget" and limit.budget:
-                sums = {"wanted": money.total(limit.budget.wanted), "budget": money.total(limit.budget.amount)}
-                return self.say("rule.budget", None, doing=doing, **sums)
-            places, least = self.show.count(limit.places or 0), money.each(limit.least_saving)
-            return self.say(
-                "rule.capacity" if limit.places else "rule.no_room", doing=doing, places=places, least=least
-            )
+            return " ".join(self._rule_of_limit(analysis, limit))
         if analysis.scenario.segment_of is not None:
             return self.say("rule.by_segment", len(analysis.parts))
         if not rule:
@@ -137,15 +130,32 @@ class RuleWords(Phrases):
         if self.has_cut_off(analysis):
             return self.say("rule.cut_off", do=self.cut_off_order(analysis))
         if rule.dominant is not None:
-            return self.say("rule.dominant", doing=deeds[rule.dominant].doing(self.a_case))
+            return self.say("rule.dominant", doing=self.actions(analysis)[rule.dominant].doing(self.a_case))
+        return self._bands(analysis, analysis.parts[0])
+
+    def _bands(self, analysis: Analysis, part: Part) -> str:
+        assert part.rule
+        deeds = self.actions(analysis)
         bands = [
-            self.say(
-                "rule.band",
-                name=self.quoted(deeds[band.action].name),
-                range=self.range_of(analysis, analysis.parts[0], band.action),
-            )
-            for band in rule.bands
+            self.say("rule.band", name=self.quoted(deeds[action].name), range=self.range_of(analysis, part, action))
+            for action in (band.action for band in part.rule.bands)
         ]
-        return self.say(
-            "rule.score_bands" if analysis.is_raw_score else "rule.bands", bands=self.joined(bands, _SHOWN_BANDS)
-        )
+        key = "rule.score_bands" if analysis.is_raw_score else "rule.bands"
+        return self.say(key, bands=self.joined(bands, _SHOWN_BANDS))
+
+    def _rule_of_limit(self, analysis: Analysis, limit: Limit) -> Iterator[str]:
+        money, limited = self.money(analysis), analysis.scenario.limited_action
+        order = self.actions(analysis)[limited].do(self.many(limit.worth_acting))
+        if limit.binding == "budget" and limit.budget:
+            wanted, budget = money.total(limit.budget.wanted), money.total(limit.budget.amount)
+            yield self.say("rule.budget", do=order, wanted=wanted, budget=budget)
+        elif limit.places:
+            yield self.say("rule.capacity", limit.places, do=order, least=money.each(limit.least_saving))
+        else:
+            yield self.say("rule.no_room", do=order)
+        if analysis.rule and (part := analysis.parts[0].within_limit) and part.rule:
+            if part.rule.threshold is not None and limited == 0:
+                whom = "whom.by_score" if analysis.is_raw_score else "whom.by_chance"
+                yield self.say("rule.in_practice", whom=self.say(whom, range=self.range_of(analysis, part, 0)))
+            elif part.rule.kind == "bands":
+                yield self._bands(analysis, part)

@@ -10,6 +10,7 @@ from reportgen.model.study import CaseAmounts, Floats, Ints, Scores
 from reportgen.render.wording import Wording, sentence
 
 _MOST_AMOUNTS = 2
+_LOOKED_AT = 50  # for each close call that is shown, so as not to show the same one over and over
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,11 @@ def shown_cases(analysis: Analysis, count: int) -> list[Shown]:
     else:
         expected = decisions.expected
         two_best = expected if len(expected) == 2 else np.partition(expected, 1, axis=0)
-        picked = _smallest(np.abs(two_best[1] - two_best[0]), count)
+        picked = _smallest(np.abs(two_best[1] - two_best[0]), count * _LOOKED_AT)
         if len(decisions) > count:
+            gaps = two_best[1, picked] - two_best[0, picked]
+            different = np.unique(gaps, return_index=True)[1]
+            picked = picked[different[_smallest(np.abs(gaps[different]), count)]]
             picked = picked[np.argsort(decisions.p[picked], kind="stable")]
     return [
         Shown(

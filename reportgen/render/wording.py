@@ -43,8 +43,11 @@ class Wording(RuleWords):
         """The memo's headline."""
         saving = analysis.evidence.saving
         if saving and analysis.advice == "simple_rule":
-            key = "advice.not_the_rule" if saving.against.kind == "highest" else "advice.not_the_model"
-            return self.say(key, other=self.alternative(analysis, saving.against))
+            key = "not_as_it_stands" if analysis.evidence.repair else "not_the_model"
+            return self.say(
+                "advice.not_the_rule" if saving.against.kind == "highest" else f"advice.{key}",
+                other=self.alternative(analysis, saving.against),
+            )
         if saving and isinstance(analysis.source, Counts):
             return self._advice_on_counts(analysis, saving)
         return sentence(self.action(analysis))
@@ -156,7 +159,10 @@ class Wording(RuleWords):
         match alternative.kind:
             case "same_for_all":
                 deed = self.actions(analysis)[alternative.action or 0]
-                return deed.doing(self.everyone(deed))
+                is_idle = deed.is_refusal and alternative.action == 1
+                return self.say("alternative.nothing") if is_idle else deed.doing(self.everyone(deed))
+            case "random":
+                return self.actions(analysis)[analysis.scenario.limited_action].doing(self.say("alternative.at_random"))
             case "highest" if analysis.acts_below:
                 return self.say("alternative.lowest")
             case "half":
