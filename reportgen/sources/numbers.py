@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import NamedTuple
+from unicodedata import normalize
 
 # ISO 4217, listed here because loading Babel's data would slow every start; a test keeps the two in step.
 _COMMON_CODES = """AED ARS AUD BRL CAD CHF CLP CNY COP CZK DEM DKK EGP EUR GBP HKD HUF IDR ILS INR JPY KES KRW MXN MYR
@@ -26,7 +27,7 @@ _UNIT = r"(?:\s*(?:/\s*[^\d]{0,24}|(?i:per|each|je|pro|par|por)(?:\W\s*[^\d]{0,2
 # The same pattern serves Polars, to tell labels from values.
 LOOKS_NUMERIC = (
     rf"^[\s\u200b\ufeff']*(\()?\s*([+{_MINUS}])?\s*({CURRENCY}|%)?\s*(\()?([+{_MINUS}])?\s*"
-    r"(\d(?:[\d.,'’ \u00a0\u202f\u2009]*\d)?|[.,]\d+)([eE][+-]?\d{1,3})?"
+    r"(\d(?:[\d.,．，'’ \u00a0\u202f\u2009]*\d)?|[.,]\d+)([eE][+-]?\d{1,3})?"
     rf"\s*([kK]|{_PERCENT})?\s*(\))?\s*({CURRENCY})?\s*([{_MINUS}])?\s*(\))?{_UNIT}?[\s\u200b]*$"
 )
 # "£000" says that amounts are in thousands, and is not a number.
@@ -70,7 +71,7 @@ def parse_typed(text: str) -> Typed | None:
     if before == "%":
         before, scale = None, "%"
     power = int((exponent or "e0")[1:]) + (_POWERS.get(scale, -2) if scale else 0)
-    digits = _SPACING.sub("_", digits)
+    digits = normalize("NFKC", _SPACING.sub("_", digits))  # full-width digits and marks become plain
     with_point, with_comma = (_read(digits, marks, "-" if negative else "", power) for marks in (".,", ",."))
     if with_point is None and with_comma is None:
         return None

@@ -3,13 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from statistics import median
 
 from reportgen.model.finding import Finding, Refused
 from reportgen.sources.formats.records import NUMBER, Shape, numbers_in
 
 _FEW_ROWS = 5
 _ENOUGH_TO_REFUSE = 50
+_RARE = 0.05
 _UNFINISHED = re.compile(r"^-$|\ufffd$|^-?\d+[.,]$|^-?\d[.,]\d+[eE][-+]?$")
 _FIX = "Fetch or export the file again. If the line is right as it is, {}."
 
@@ -33,7 +33,8 @@ def check_ending(shape: Shape, has_line_end: bool) -> tuple[Finding, ...]:
     fix = _FIX.format("add a line break after it")
     if _is_cut(value, others):
         raise Refused(Finding("cut_short", "error", f"The file is cut short: {stops}.", fix, place))
-    if len(others) >= _FEW_ROWS and NUMBER.fullmatch(value) and _length(value) < median(map(_length, others)):
+    as_short = sum(_length(other) <= _length(value) for other in others if other)
+    if len(others) >= _FEW_ROWS and NUMBER.fullmatch(value) and as_short < _RARE * sum(map(bool, others)):
         return (Finding("may_be_cut_short", "warning", f"The file may be cut short: {stops}.", fix, place),)
     return ()
 
