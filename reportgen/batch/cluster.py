@@ -11,7 +11,8 @@ import dask
 from distributed import Client, Worker, WorkerPlugin, get_worker
 from distributed.comm.addressing import get_address_host_port
 
-from reportgen.batch.executor import TIME_LIMIT, Fault, Value, Width, result_of
+from reportgen.batch.executor import TIME_LIMIT, Fault, NoWorker, Value, Width, result_of
+from reportgen.batch.jobs import unreadable
 from reportgen.batch.processes import Processes
 from reportgen.model.finding import Finding
 from reportgen.model.job import Job
@@ -21,7 +22,7 @@ _MOST_AT_ONCE = 64
 _CONNECT_SECONDS = 10
 
 
-class ClusterError(Exception):
+class ClusterError(NoWorker):
     """The cluster cannot take work."""
 
 
@@ -77,10 +78,25 @@ class Cluster:
     def width(self, sizes: Sequence[int]) -> Width:
         return Width(min(self.jobs or min(max(self._threads, 1), _MOST_AT_ONCE), len(sizes)), spare_core=False)
 
-    def submit(self, function: Callable[[Job], Value], job: Job) -> Future[Value | Fault]:
-        return self._waiters.submit(self._compute, partial(_in_shelter, function, job, self.time_limit, VERSION))
+    def warm_up(self) -> None:
+        """Any worker may get the job."""
 
-    def _compute(self, task: Callable[[], Value | Fault]) -> Value | Fault:
+    def submit(self, function: Callable[[Job], Value], job: Job) -> Future[Value | Fault]:
+        return self._waiters.submit(self._compute, function, job)
+
+    def _compute(self, function: Callable[[Job], Value], job: Job) -> Value | Fault:
+        try:
+            task = partial(_in_shelter, function, job.in_memory(), self.time_limit, VERSION)
+        except OSError as error:
+            return Fault(unreadable(job.name, error))
+        try:
+            return self._result(task)
+        except Exception as error:  # Dask has many ways to say that it has lost its scheduler.
+            if self._client.status == "running":
+                raise
+            raise ClusterError(f"the scheduler at {self.address} was lost") from error
+
+    def _result(self, task: Callable[[], Value | Fault]) -> Value | Fault:
         self._require_worker()
         future = self._client.submit(task, pure=False)
         while True:

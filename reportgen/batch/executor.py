@@ -15,6 +15,11 @@ Key = TypeVar("Key")
 Value = TypeVar("Value")
 
 TIME_LIMIT = 600.0
+_LOOK_UP_SECONDS = 0.2  # On Windows, a wait without a timeout ignores Ctrl-C.
+
+
+class NoWorker(Exception):
+    """Says why nothing could take a job. The file is not to blame."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,9 @@ class Width(NamedTuple):
 class Executor(Protocol):
     def width(self, sizes: Sequence[int]) -> Width:
         """How many workbooks of these sizes, in bytes, to work on at once."""
+
+    def warm_up(self) -> None:
+        """A job is likely, and the caller will be busy for a moment first."""
 
     def submit(self, function: Callable[[Job], Value], job: Job) -> Future[Value | Fault]:
         """May wait for a free worker. Read the future with `result_of`."""
@@ -59,6 +67,9 @@ def result_of(future: Future[Value | Fault]) -> Value | Fault:
     except TimeoutError:
         message = "The workbook ran past the time limit and was stopped."
         return Fault(Finding("time_limit", "error", message, "Raise --time-limit, or split the workbook."))
+    except NoWorker as error:
+        message = f"The file was not read, and is not to blame: {error}."
+        return Fault(Finding("no_worker", "error", message, "Run again once that is mended."))
     except Exception as error:  # Each executor has its own ways to say that a worker is lost.
         message = f"The worker was lost while it worked on this workbook ({str(error) or type(error).__name__})."
         fix = "Run again. If it recurs, the file is damaged or too large for the memory: save it afresh, or split it."
@@ -70,21 +81,22 @@ def each_result(
     function: Callable[[Job], Value],
     jobs: Iterable[tuple[Key, Job]],
     at_once: int,
-    on_start: Callable[[], None] = lambda: None,
+    on_start: Callable[[Key], None] = lambda _: None,
 ) -> Iterator[tuple[Key, Job, Value | Fault]]:
     """In the order of finishing. Jobs are drawn only as workers come free, so memory stays flat."""
     waiting = iter(jobs)
     running: dict[Future[Value | Fault], tuple[Key, Job]] = {}
 
     def start(number: int) -> None:
-        for key, job in islice(waiting, number):
-            running[executor.submit(function, job)] = key, job
+        started = {executor.submit(function, job): (key, job) for key, job in islice(waiting, number)}
+        running.update(started)
+        for key, _ in started.values():
+            on_start(key)
 
     start(at_once)
-    if running:
-        on_start()
     while running:
-        future = wait(running, return_when=FIRST_COMPLETED).done.pop()
-        key, job = running.pop(future)
-        start(1)
-        yield key, job, result_of(future)
+        if done := wait(running, _LOOK_UP_SECONDS, FIRST_COMPLETED).done:
+            future = done.pop()
+            key, job = running.pop(future)
+            start(1)
+            yield key, job, result_of(future)

@@ -9,21 +9,30 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TextIO
 
-from reportgen.batch.index import Entry
 from reportgen.batch.names import INDEX_HTML
-from reportgen.batch.runner import Progress, Summary
-from reportgen.batch.verify import Verdict
 
 if TYPE_CHECKING:
     from rich.progress import Progress as Bar
 
+    from reportgen.batch.catalogue import Entry
+    from reportgen.batch.session import Progress, Summary
+    from reportgen.batch.verify import Verdict
+
 # Text from a workbook must not steer the terminal.
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_NOT_ASCII = re.compile("[^\n -~]")
 _COLOURS = {"ok": "green", "unchanged": "cyan", "note": "cyan", "warning": "yellow"}
 
 
-def show(text: str) -> None:
-    _print(_CONTROLS.sub(" ", text.rstrip("\n")), sys.stdout)
+def show(text: str, *, to_stderr: bool = False) -> None:
+    _print(_CONTROLS.sub(" ", text.rstrip("\n")), sys.stderr if to_stderr else sys.stdout)
+
+
+def show_toml(text: str) -> None:
+    """What a stream might garble is written as TOML's escapes. PowerShell's `>` garbles all that is not ASCII."""
+    is_garbled = not sys.stdout.isatty() and (os.name == "nt" or sys.stdout.encoding != "utf-8")
+    unsafe = _NOT_ASCII if is_garbled else _CONTROLS
+    show(unsafe.sub(lambda letter: f"\\U{ord(letter[0]):08X}", text))
 
 
 def _print(text: str, stream: TextIO) -> None:
@@ -49,9 +58,10 @@ def say(label: str, text: str, *, to_stderr: bool = False) -> None:
 
 
 def say_verdict(verdict: Verdict) -> None:
-    for difference in verdict.differences:
-        say("differs", f"{verdict.folder}: {difference}")
-    if not verdict.differences:
+    for label, texts in (("differs", verdict.differences), ("warning", verdict.otherwise), ("note", verdict.notes)):
+        for text in texts:
+            say(label, f"{verdict.folder}: {text}")
+    if not verdict.differences and not verdict.otherwise:
         say("ok", f"{verdict.folder}{'' if verdict.is_recomputed else ' (it has no figures to recompute)'}")
 
 

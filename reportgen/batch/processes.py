@@ -1,26 +1,26 @@
 """Jobs in worker processes on this machine."""
 
+from __future__ import annotations
+
 import gc
-import multiprocessing
 import os
-import sys
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
+from concurrent.futures import BrokenExecutor, Future
 from dataclasses import dataclass
+from importlib import import_module
 from itertools import count
 from queue import LifoQueue
-from typing import Self
-
-from pebble import CONSTS, ProcessPool
+from typing import TYPE_CHECKING, Self
 
 from reportgen.batch import machine
-from reportgen.batch.executor import TIME_LIMIT, Fault, Value, Width, guarded
+from reportgen.batch.executor import TIME_LIMIT, Fault, NoWorker, Value, Width, guarded
 from reportgen.model.job import Job
 
-CONSTS.sleep_unit = 0.02  # Closing a pool waits for one such poll.
+if TYPE_CHECKING:
+    from pebble import ProcessPool
+
 _MEMOS_PER_WORKER = 40  # Printing never gives back some of its memory, so a worker is then replaced.
-_LARGE_INPUT_BYTES = 10**7
 _jobs_begun = count()
 
 
@@ -32,17 +32,24 @@ class _Worker:
     is_spoilt: bool = False
     memos: int = 0
 
-    def start(self, function: Callable[[Job], Value], job: Job, time_limit: float) -> Future[Value | Fault]:
-        if not self.pool or self.is_spoilt or self.memos >= _MEMOS_PER_WORKER or not self.pool.active:
-            self.stop()
-            self.pool, self.is_spoilt, self.memos = _new_pool(), False, 0
-        self.memos += "pdf" in job.outputs
-        return self.pool.schedule(_work, (function, job), timeout=time_limit)
+    def start(self, function: Callable[..., Value], *arguments: object, time_limit: float) -> Future[Value]:
+        from reportgen import pools
+
+        try:
+            if not self.pool or self.is_spoilt or self.memos >= _MEMOS_PER_WORKER or not self.pool.active:
+                self.stop()
+                self.pool, self.is_spoilt, self.memos = pools.pool_of_one(_prepare_worker), False, 0
+            return self.pool.schedule(function, arguments, timeout=time_limit)
+        except (OSError, RuntimeError) as error:  # No process could be started.
+            never_begun: Future[Value] = Future()
+            never_begun.set_exception(BrokenExecutor(error.__cause__ or error))
+            return never_begun
 
     def stop(self) -> None:
         if self.pool:
-            self.pool.stop()  # type: ignore[no-untyped-call]
-            self.pool.join()
+            from reportgen import pools
+
+            pools.close(self.pool)
             self.pool = None
 
 
@@ -62,28 +69,39 @@ class Processes:
             jobs = min(jobs, machine.jobs_that_fit(sizes, machine.free_memory()))
         return Width(jobs, machine.cores() > jobs)
 
+    def warm_up(self) -> None:
+        worker = self._idle.get()
+        worker.start(_load_libraries, time_limit=self.time_limit)
+        self._idle.put(worker)
+
     def submit(
         self, function: Callable[[Job], Value], job: Job, time_limit: float | None = None
     ) -> Future[Value | Fault]:
         worker = self._idle.get()
         answer: Future[Value | Fault] = Future()
 
-        def finish(done: Future[Value | Fault]) -> None:
+        def attempt(is_first: bool) -> None:
+            started = worker.start(_work, function, job, time_limit=time_limit or self.time_limit)
+            worker.memos += "pdf" in job.outputs
+            started.add_done_callback(lambda done: finish(done, is_first))
+
+        def finish(done: Future[Value | Fault], is_first: bool) -> None:
             error = done.exception()
             worker.is_spoilt = error is not None
+            was_never_begun = isinstance(error, BrokenExecutor)
+            if was_never_begun and is_first:
+                # The worker died while it was idle. This thread is its pool's, and so cannot close it.
+                threading.Thread(target=attempt, args=(False,), daemon=True).start()
+                return
             self._idle.put(worker)  # Before the caller wakes, so that its next job finds this warm worker.
-            if error:
+            if was_never_begun:
+                answer.set_exception(NoWorker(f"no worker process could be started on this machine ({error})"))
+            elif error:
                 answer.set_exception(error)
             else:
                 answer.set_result(done.result())
 
-        future: Future[Value | Fault]
-        try:
-            future = worker.start(function, job, time_limit or self.time_limit)
-        except (OSError, RuntimeError) as error:  # No process could be started.
-            future = Future()
-            future.set_exception(error)
-        future.add_done_callback(finish)
+        attempt(is_first=True)
         return answer
 
     def close(self) -> None:
@@ -97,32 +115,19 @@ class Processes:
         self.close()
 
 
-def _new_pool() -> ProcessPool:
-    # A fork starts at once, but is safe only where there are no threads, polars's own included.
-    may_fork = sys.platform == "linux" and threading.active_count() == 1 and "polars" not in sys.modules
-    context = multiprocessing.get_context("fork" if may_fork else "spawn")
-    return ProcessPool(1, initializer=_prepare_worker, context=context)
-
-
 def _work(function: Callable[[Job], Value], job: Job) -> Value | Fault:
     if earlier_jobs := next(_jobs_begun):
         gc.collect()
         if earlier_jobs == 1:
             gc.freeze()  # The libraries that the first job loaded need never be searched again.
-    result = guarded(function, job)
-    if len(job.data) > _LARGE_INPUT_BYTES:
-        gc.collect()  # Sending the result copies it, so the columns that made it should be gone by then.
-    return result
+    return guarded(function, job)
+
+
+def _load_libraries() -> None:
+    for name in ("numpy", "polars"):
+        import_module(name)
 
 
 def _prepare_worker() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # No matrix is multiplied, and starting its threads is slow.
     gc.set_threshold(50_000)  # Imports and page layout make many objects and little garbage.
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    """A busy worker would outlive a killed run, with nobody left to enforce its time limit."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)

@@ -2,18 +2,19 @@
 
 import os
 import shutil
+import stat
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
-from reportgen.batch.manifest import MANIFEST, BadManifest, Manifest, damage, manifest_in, read_manifest
+from reportgen.batch.integrity import damage
+from reportgen.batch.manifest import MANIFEST, BadManifest, Kept, Manifest, manifest_in, read_manifest
 from reportgen.batch.names import SUPERSEDED
-from reportgen.batch.periods import PERIOD
 
 WORK_FOLDER = ".reportgen"
+WITHDRAWN = "WITHDRAWN.txt"
+_STAGED, _SPENT = "staged", "spent"
 _RENAME_PAUSES = (0.05, 0.1, 0.2, 0.4)
 
 
@@ -26,120 +27,154 @@ class Store:
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._staged = root / WORK_FOLDER / "staged"
-        self._spent = root / WORK_FOLDER / "spent"
+        self.work = root / WORK_FOLDER
 
     @contextmanager
     def locked(self, on_wait: Callable[[], None]) -> Iterator[None]:
         """The system frees the lock of a killed run, and the next run clears up after it."""
-        (self.root / WORK_FOLDER).mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.root / WORK_FOLDER / "lock")
+        from filelock import FileLock, Timeout
+
+        self.work.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.work / "lock")
         try:
             lock.acquire(blocking=False)
         except Timeout:
             on_wait()
             lock.acquire()
         try:
-            self._recover()
+            self.recover()
             yield
         finally:
             lock.release()
-
-    def manifests(self) -> dict[str, Manifest]:
-        """Of the current reports, by folder."""
-        tops = _folders_in(self.root)
-        folders = [each for top in tops for each in (_folders_in(top) if PERIOD.fullmatch(top.name) else [top])]
-        return {each.relative_to(self.root).as_posix(): found for each in folders if (found := manifest_in(each))}
 
     def revisions(self, folder: str) -> list[str]:
         """The folders of a report's superseded revisions, the oldest first."""
         return [f"{SUPERSEDED}/{folder}/{number}" for number in self._revision_numbers(folder)]
 
-    def publish(self, manifest: Manifest, files: Mapping[str, bytes]) -> None:
+    def is_withdrawn(self, revision: str) -> bool:
+        return (self.root / revision / WITHDRAWN).exists()
+
+    def stage(self) -> Path:
+        """An empty folder to put a report together in."""
+        staged = self._unused(_STAGED)
+        staged.mkdir()
+        return staged
+
+    def publish(self, staged: Path, manifest: Manifest) -> None:
         """Raises OSError or InTheWay, and then leaves the earlier report as it was."""
         target = self.root / manifest.folder
         try:
             aside = self._place_for_earlier(target, manifest)
-            # The manifest goes last: a staged folder that has one is complete.
-            for name, data in (*files.items(), (MANIFEST, manifest.to_bytes())):
-                _write(self._staged / name, data)
+            write(staged / MANIFEST, manifest.to_bytes())  # It goes last: a staged folder that has one is complete.
             target.parent.mkdir(exist_ok=True)
             if aside:
                 aside.parent.mkdir(parents=True, exist_ok=True)
                 _rename(target, aside)
             try:
-                _rename(self._staged, target)
+                _rename(staged, target)
             except OSError:
                 if aside:
                     _rename(aside, target)
                 raise
-        except OSError:
-            self._clear()
+        except (OSError, InTheWay):
+            discard(staged)
             raise
-        finally:
-            self._recover()  # Ctrl-C may come between the renames too.
+        if aside and aside.parent == self.work:
+            discard(aside)
 
-    def replace_file(self, name: str, data: bytes) -> None:
+    def withdraw(self, folder: str, reason: str) -> str:
+        """Gives the revision that the report has become."""
+        revision = self.set_aside(folder)
+        write(self.root / revision / WITHDRAWN, f"{reason}\n".encode())
+        return revision
+
+    def set_aside(self, folder: str) -> str:
+        revision = self._next_revision(folder)
+        (self.root / revision).parent.mkdir(parents=True, exist_ok=True)
+        _rename(self.root / folder, self.root / revision)
+        return revision
+
+    def reinstate(self, revision: str, folder: str) -> None:
+        _rename(self.root / revision, self.root / folder)
+
+    def replace_file(self, path: Path, data: bytes) -> None:
+        spent = self._unused(_SPENT)
         try:
-            _write(self._spent / name, data)
-            _rename(self._spent / name, self.root / name)
+            write(spent / path.name, data)
+            _rename(spent / path.name, path)
         finally:
-            self._clear()
+            discard(spent)
+
+    def recover(self) -> None:
+        """A run stopped between its two renames has moved the earlier report aside and not put the new one in."""
+        for left in (Path(each) for each in folders_in(self.work)):
+            manifest = manifest_in(left) if left.name.startswith(_STAGED) else None
+            if manifest and not (target := self.root / manifest.folder).exists():
+                target.parent.mkdir(exist_ok=True)
+                _rename(left, target)
+            discard(left)
+
+    def _unused(self, kind: str) -> Path:
+        """Never the same twice, so that a leftover that cannot be deleted is in nobody's way."""
+        return self.work / f"{kind}-{os.urandom(4).hex()}"
 
     def _place_for_earlier(self, target: Path, manifest: Manifest) -> Path | None:
         if not target.exists():
             return None
         if target.is_dir() and not target.is_symlink() and not any(target.iterdir()):
-            return self._spent
+            return self._unused(_SPENT)
         try:
             earlier = read_manifest(target)
         except BadManifest as error:
             raise InTheWay(f"{target} is in the way, and is not known to be a report: {error}.") from None
-        # Or else each retry of a failing workbook would leave a revision.
-        is_retry = (earlier.input_sha256, earlier.recipe) == (manifest.input_sha256, manifest.recipe)
+        # Or else each retry of a failing file would leave a revision.
+        is_retry = (earlier.inputs, earlier.recipe) == (manifest.inputs, manifest.recipe)
         loses_nothing = not earlier.has_figures or (earlier.status == "failed" and manifest.has_figures)
-        if is_retry and loses_nothing and _is_untouched(target, earlier):
-            return self._spent
-        number = max(self._revision_numbers(manifest.folder), default=0) + 1
-        return self.root / SUPERSEDED / manifest.folder / str(number)
+        if is_retry and loses_nothing and _is_untouched(Kept(target, earlier)):
+            return self._unused(_SPENT)
+        return self.root / self._next_revision(manifest.folder)
+
+    def _next_revision(self, folder: str) -> str:
+        return f"{SUPERSEDED}/{folder}/{max(self._revision_numbers(folder), default=0) + 1}"
 
     def _revision_numbers(self, folder: str) -> list[int]:
-        return sorted(int(each.name) for each in _folders_in(self.root / SUPERSEDED / folder) if each.name.isdecimal())
-
-    def _recover(self) -> None:
-        """A run killed between its two renames has moved the earlier report aside and not put the new one in."""
-        manifest = manifest_in(self._staged)
-        if manifest and not (target := self.root / manifest.folder).exists():
-            target.parent.mkdir(exist_ok=True)
-            _rename(self._staged, target)
-        self._clear()
-
-    def _clear(self) -> None:
-        with suppress(FileNotFoundError):
-            (self._staged / MANIFEST).unlink()  # First, so that a folder half cleared never passes for complete.
-        for folder in (self._staged, self._spent):
-            if folder.exists():
-                shutil.rmtree(folder)
+        return sorted(int(each.name) for each in folders_in(self.root / SUPERSEDED / folder) if each.name.isdecimal())
 
 
-def _folders_in(folder: Path) -> list[Path]:
+def folders_in(folder: str | Path) -> list[os.DirEntry[str]]:
     try:
-        return sorted(Path(each) for each in os.scandir(folder) if each.is_dir() and not each.name.startswith("."))
-    except (FileNotFoundError, NotADirectoryError, PermissionError):
+        with os.scandir(folder) as found:
+            return [each for each in found if each.is_dir() and not each.name.startswith(".")]
+    except OSError:
         return []
 
 
-def _is_untouched(folder: Path, manifest: Manifest) -> bool:
-    present = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if not path.is_dir()}
-    return present == {MANIFEST, *manifest.hashes} and not any(damage(folder, manifest))
-
-
-def _write(path: Path, data: bytes) -> None:
+def write(path: Path, data: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("xb") as file:
         file.write(data)
-        file.flush()
+    flush(path)
+
+
+def flush(path: Path) -> None:
+    with path.open("rb+") as file:
         os.fsync(file.fileno())
+
+
+def discard(folder: Path) -> None:
+    """What cannot be deleted now, as when a syncing program holds it, is left for a later run."""
+    with suppress(OSError):
+        for path in (folder, *folder.rglob("*")):
+            if not path.is_symlink():
+                path.chmod(stat.S_IRWXU)  # Windows deletes nothing that is read-only.
+    with suppress(OSError):
+        (folder / MANIFEST).unlink()  # First, so that a folder half cleared never passes for complete.
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def _is_untouched(kept: Kept) -> bool:
+    present = {path.relative_to(kept.folder).as_posix() for path in kept.folder.rglob("*") if not path.is_dir()}
+    return present == {MANIFEST, *kept.manifest.hashes} and not damage(kept)
 
 
 def _rename(source: Path, target: Path) -> None:

@@ -1,32 +1,34 @@
 """Whether reports are as they were written, and whether their kept inputs still give their figures."""
 
 import json
-import math
 import os
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from reportgen.batch.decisions import Difference, decided_otherwise, differences, show
 from reportgen.batch.executor import Executor, Fault, each_result
 from reportgen.batch.index import indexed
-from reportgen.batch.manifest import INPUT_FOLDER, MANIFEST, BadManifest, Manifest, damage, read_manifest
+from reportgen.batch.integrity import changes
+from reportgen.batch.manifest import INPUT_FOLDER, MANIFEST, BadManifest, Json, Kept, read_manifest
 from reportgen.batch.store import WORK_FOLDER
-from reportgen.model.job import OUTPUT_FILES, Job
+from reportgen.model.job import OUTPUT_FILES, Job, bytes_of
 from reportgen.model.version import VERSION
 from reportgen.pipeline import build
 
 _RESULTS = OUTPUT_FILES["json"]
 # The wording of findings may change from one release to the next. These may not.
 _FIGURES = ("status", "analyses", "lead", "claims", "since_last_period")
-_MOST_DIFFERENCES = 20
-_ABSENT = object()
+_MOST_DIFFERENCES, _MOST_EXAMPLES = 20, 4
 
 
 @dataclass(frozen=True)
 class Verdict:
     folder: Path
-    differences: tuple[str, ...]
+    differences: tuple[str, ...]  # damage
     is_recomputed: bool = False
+    otherwise: tuple[str, ...] = ()  # where this release would not decide as the one that made the report did
+    notes: tuple[str, ...] = ()
 
 
 def report_folders(root: Path) -> list[Path]:
@@ -40,66 +42,94 @@ def report_folders(root: Path) -> list[Path]:
 
 
 def verify(folders: list[Path], executor: Executor) -> Iterator[Verdict]:
-    recomputable: dict[Path, tuple[Manifest, tuple[str, ...]]] = {}
+    so_far: dict[Path, Verdict] = {}
+    sizes = []
     for folder in folders:
         try:
-            manifest = read_manifest(folder)
+            kept = Kept(folder, read_manifest(folder))
         except BadManifest as error:
             yield Verdict(folder, (f"{error}." if folder.exists() else "The index lists it, but it is missing.",))
             continue
-        harm = tuple(damage(folder, manifest))
-        if manifest.versions and all(os.access(folder / name, os.R_OK) for name in (manifest.input_file, _RESULTS)):
-            recomputable[folder] = manifest, harm
+        changed = dict(changes(kept))
+        notes = tuple(f"Only the properties of {name} have changed." for name, harm in changed.items() if not harm)
+        verdict = Verdict(folder, tuple(filter(None, changed.values())), notes=notes)
+        needed = [_RESULTS, *(file.path for file in kept.manifest.inputs.values())]
+        if kept.manifest.versions and all(os.access(folder / name, os.R_OK) for name in needed):
+            so_far[folder] = verdict
+            sizes.append(kept.job().size)
         else:
-            yield Verdict(folder, harm)
-    inputs = {folder: folder / manifest.input_file for folder, (manifest, _) in recomputable.items()}
-    jobs = ((folder, recomputable[folder][0].job(path.read_bytes())) for folder, path in inputs.items())
-    width = executor.width([path.stat().st_size for path in inputs.values()])
-    for folder, _, result in each_result(executor, _recompute, jobs, width.jobs):
-        manifest, harm = recomputable[folder]
-        yield Verdict(folder, (*harm, *_disagreements(folder, manifest, result)), not isinstance(result, Fault))
+            yield verdict
+    reports = (Kept(folder, read_manifest(folder)) for folder in so_far)
+    jobs = ((kept, _by_its_plan(kept)) for kept in reports)
+    for kept, _, result in each_result(executor, _recompute, jobs, executor.width(sizes).jobs):
+        yield _judged(so_far[kept.folder], kept, result)
+
+
+def _by_its_plan(kept: Kept) -> Job:
+    """Nothing is then inferred, so what a later release would propose plays no part."""
+    job, plan = kept.job(), kept.manifest.plan
+    if not (kept.manifest.has_figures and plan and plan.values):
+        return job
+    return replace(job, overrides={**job.overrides, **plan.values}, last_plan=None)
 
 
 def _recompute(job: Job) -> bytes:
-    return build(job).files[_RESULTS]
+    return bytes_of(build(job).files[_RESULTS])
 
 
-def _disagreements(folder: Path, manifest: Manifest, recomputed: bytes | Fault) -> list[str]:
+def _judged(verdict: Verdict, kept: Kept, recomputed: bytes | Fault) -> Verdict:
+    def damaged(*lines: str, is_recomputed: bool = True) -> Verdict:
+        return replace(verdict, differences=(*verdict.differences, *lines), is_recomputed=is_recomputed)
+
     if isinstance(recomputed, Fault):
-        return [f"The figures could not be recomputed. {recomputed.finding.message}"]
+        return damaged(f"The figures could not be recomputed. {recomputed.finding.message}", is_recomputed=False)
     try:
-        stored = dict(json.loads((folder / _RESULTS).read_bytes()))
+        stored = dict(json.loads((kept.folder / _RESULTS).read_bytes()))
     except (ValueError, TypeError):
-        return [f"{_RESULTS} is not valid JSON."]
-    fresh = json.loads(recomputed)
-    found = [line for key in _FIGURES for line in _compare(key, stored.get(key), fresh[key])]
-    if len(found) > _MOST_DIFFERENCES:
-        found[_MOST_DIFFERENCES:] = [f"{len(found) - _MOST_DIFFERENCES:,} more figures differ."]
-    if found and manifest.recipe["version"] != VERSION:
-        found.append(f"The report was made by reportgen {manifest.recipe['version']}, and this is {VERSION}.")
-    return found
+        return damaged(f"{_RESULTS} is not valid JSON.")
+    fresh, release = json.loads(recomputed), kept.manifest.recipe.version
+    found = [each for key in _FIGURES for each in differences(key, stored.get(key), fresh[key])]
+    if found and release != VERSION and not verdict.differences:
+        return _across_releases(replace(verdict, is_recomputed=True), release, stored, fresh, found)
+    lines = [
+        f"{path} is {show(then)} in {_RESULTS}, but the kept input gives {show(now)}." for path, then, now in found
+    ]
+    if len(lines) > _MOST_DIFFERENCES:
+        lines[_MOST_DIFFERENCES:] = [f"{len(lines) - _MOST_DIFFERENCES:,} more figures differ."]
+    return damaged(*lines)
 
 
-def _compare(path: str, stored: object, fresh: object) -> Iterator[str]:
-    """Only what was stored counts, since a later release may add keys."""
-    if isinstance(stored, dict) and isinstance(fresh, dict):
-        for key, value in stored.items():
-            yield from _compare(f"{path}.{key}", value, fresh.get(key, _ABSENT))
-    elif isinstance(stored, list) and isinstance(fresh, list) and len(stored) == len(fresh):
-        for index, pair in enumerate(zip(stored, fresh, strict=True)):
-            yield from _compare(f"{path}[{index}]", *pair)
-    elif not _agree(stored, fresh):
-        yield f"{path} is {_show(stored)} in {_RESULTS}, but the kept input gives {_show(fresh)}."
+def _across_releases(verdict: Verdict, release: str, stored: Json, fresh: Json, found: list[Difference]) -> Verdict:
+    """Every file is as it was written, so what differs is the program."""
+    intact = f"Its files are as reportgen {release} wrote them"
+    if stored["status"] == "refused":
+        return replace(verdict, notes=(*verdict.notes, f"reportgen {release} refused it, and {VERSION} would not."))
+    if fresh["status"] == "refused":
+        errors = [each for each in fresh["findings"] if each["severity"] == "error"]
+        would = "ask before it gave figures" if all(each["question"] for each in errors) else "refuse its input"
+        reasons = [each["message"] for each in errors[:_MOST_EXAMPLES]]
+        return replace(verdict, otherwise=(f"{intact}, but {VERSION} would {would}.", *reasons))
+    if decisions := decided_otherwise(stored, fresh):
+        summary = f"{intact}, but {VERSION} would decide otherwise: {_examples(decisions)}."
+        return replace(verdict, otherwise=(summary, *_reasons(stored, fresh)))
+    note = f"The decisions are the same. {VERSION} works out the evidence otherwise than {release}: {_examples(found)}."
+    return replace(verdict, notes=(*verdict.notes, note))
 
 
-def _agree(stored: object, fresh: object) -> bool:
-    """Another processor may round a long sum's last digits otherwise."""
-    if isinstance(stored, int | float) and isinstance(fresh, int | float) and float in (type(stored), type(fresh)):
-        return math.isclose(stored, fresh, rel_tol=1e-12, abs_tol=1e-9)
-    return stored == fresh
+def _examples(found: Sequence[Difference]) -> str:
+    examples = [f"{path} was {show(then)} and is {show(now)}" for path, then, now in found[:_MOST_EXAMPLES]]
+    return "; ".join(examples) + (f"; and {len(found) - _MOST_EXAMPLES:,} more" if found[_MOST_EXAMPLES:] else "")
 
 
-def _show(value: object) -> str:
-    if isinstance(value, list):
-        return f"a list of {len(value)}"
-    return "nothing" if value is _ABSENT else json.dumps(value, ensure_ascii=False)[:80]
+def _reasons(stored: Json, fresh: Json) -> list[str]:
+    """What is read now that was not, the reverse, and what this release has to say besides."""
+    then, now = _uses(stored), _uses(fresh)
+    reasons = [f"It now reads {place} as {now[place]}." for place in now if place not in then]
+    reasons += [f"It no longer reads {place} as {then[place]}." for place in then if place not in now]
+    known = {each["code"] for each in stored["findings"]}
+    reasons += [each["message"] for each in fresh["findings"] if each["code"] not in known]
+    return reasons[:_MOST_DIFFERENCES] or ["It reads the same cells, but takes their units, signs or rows otherwise."]
+
+
+def _uses(results: Json) -> dict[str, str]:
+    return {use["place"]: use["role"] for table in results["reading"] for use in table["uses"] if use["role"]}

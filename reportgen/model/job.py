@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal, Self
 
 from reportgen.model.finding import Finding
+from reportgen.model.fingerprint import Fingerprint
 from reportgen.model.past import Past
 from reportgen.model.plan import Plan
 from reportgen.model.settings import SettingValue
@@ -53,7 +54,7 @@ class Period:
     period: str
     series: str
     input_sha256: str
-    data_sha256: str | None  # of the cases and counts alone; None where there were neither, or it is not known
+    fingerprint: Fingerprint | None  # None where there were neither cases nor counts
     analyses: tuple[Past, ...]
     is_current: bool = True  # or else a later file for that period gave no figures, and this is its last good report
 
@@ -85,6 +86,7 @@ class Job:
     logo: str | None = None  # a data: URL
     spare_core: bool = False  # print the PDF in a second process; the bytes are the same
     scratch: Path | None = None  # an empty folder, where large outputs may be written and given back as paths
+    lead: tuple[str, str | None] | None = None  # the scenario and model that page one was about, and must stay about
     hashes: Mapping[str, str] = field(default_factory=dict)  # of `files`, where the caller has worked them out
     neighbours: tuple[InputFile, ...] = ()  # workbooks beside the main file, to offer if it has no costs
 
@@ -124,3 +126,4 @@ class Outcome:
     settings: Mapping[str, str] = field(default_factory=dict)  # all that applied, by name
     plan: Plan | None = None
     printer: str | None = None  # what printed the PDF
+    fingerprint: Fingerprint | None = None

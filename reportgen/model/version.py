@@ -1,4 +1,4 @@
 """The program's version, and that of the results.json it writes."""
 
-VERSION = "1.0.0"
+VERSION = "2.0.0"
 RESULTS_FORMAT = 1

@@ -1,8 +1,13 @@
 """How a workbook was read, as plain text."""
 
+from collections.abc import Mapping, Sequence
+
+from reportgen.model.finding import Finding
+from reportgen.model.settings import Given, SettingValue
 from reportgen.model.study import Study, TableReading
 from reportgen.model.text import clip
 from reportgen.render.formats import Show
+from reportgen.render.wording import Wording
 
 _MOST_USES = 80
 
@@ -22,8 +27,9 @@ def rows_sentence(table: TableReading, show: Show) -> str:
 
 
 def reading_text(name: str, study: Study) -> str:
-    show = Show(study.settings.locale)
-    lines = [f"{name}: {'refused' if study.refused else 'can be run'}"]
+    """Without its questions."""
+    words = Wording(study)
+    lines = [f"{name}: {_status(study)}"]
     for table in study.tables:
         lines += ["", f"  {table.kind.capitalize()} at {table.place}"]
         rows = [
@@ -36,11 +42,54 @@ def reading_text(name: str, study: Study) -> str:
                 "    " + "  ".join(text.ljust(width) for text, width in zip(row, widths, strict=True) if width).rstrip()
             )
         if len(table.uses) > _MOST_USES:
-            lines.append(f"    and {show.count(len(table.uses) - _MOST_USES)} more")
+            lines.append(f"    and {words.show.count(len(table.uses) - _MOST_USES)} more")
         if table.rows_used is not None:
-            lines.append(f"    {rows_sentence(table, show)}")
+            lines.append(f"    {words.rows_read(table)}")
     if study.settings.given:
-        lines += ["", "  Settings", *(f"    {each.name}: {each.text} ({each.source})" for each in study.settings.given)]
-    if study.findings:
-        lines += ["", *(f"  {each.severity}: {each.message} {each.fix}".rstrip() for each in study.findings)]
+        lines += ["", "  Settings", *(f"    {_setting_line(each)}" for each in study.settings.given)]
+    if remarks := [each for each in study.findings if not each.question]:
+        lines += ["", *(f"  {each.severity}: {each.message} {each.fix}".rstrip() for each in remarks)]
     return "\n".join(lines)
+
+
+def question_text(finding: Finding, *, is_asked_now: bool) -> str:
+    """With numbered options. Unless it is asked now, each says how to give it as an answer."""
+    assert finding.question
+    options = finding.question.options
+    lines = [f"  question: {finding.message}"]
+    for number, option in enumerate(options, 1):
+        lines.append(f"    {number}. {option.label}")
+        if option.leads_to:
+            lines.append(f"       then {option.leads_to.removeprefix('then ')}")
+        if not is_asked_now:
+            lines.append(f"       {set_flags(option.settings)}")
+    own_value = "" if is_asked_now else f': --set "{finding.question.setting}=…"'
+    lines.append(f"    {len(options) + 1}. None of these{own_value}" if options else f"    {finding.fix}")
+    return "\n".join(lines)
+
+
+def set_flags(settings: Mapping[str, SettingValue]) -> str:
+    """In double quotes, which every shell knows. A single quote then marks off text within."""
+    return " ".join(f'--set "{key}={_typed(value, is_inner=False)}"' for key, value in settings.items())
+
+
+def _typed(value: SettingValue, *, is_inner: bool = True) -> str:
+    if isinstance(value, str):
+        return f"'{value}'" if is_inner else value
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"'{key}' = {_typed(each)}" for key, each in value.items()) + "}"
+    if isinstance(value, Sequence):
+        return f"[{', '.join(map(_typed, value))}]"
+    return str(value).lower()
+
+
+def _setting_line(given: Given) -> str:
+    in_place_of = f", in place of {given.overrides}" if given.overrides else ""
+    return f"{given.name}: {given.text} ({given.source}{in_place_of})"
+
+
+def _status(study: Study) -> str:
+    errors = [each for each in study.findings if each.severity == "error"]
+    if not errors:
+        return "can be run"
+    return "needs an answer" if all(each.question for each in errors) else "refused"

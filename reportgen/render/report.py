@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from reportgen.model.analysis import Conclusions
+from reportgen.model.fingerprint import Fingerprint
 from reportgen.model.job import Job
 from reportgen.model.study import Study
 
@@ -22,8 +23,12 @@ class Report:
     study: Study
     conclusions: Conclusions | None  # None for a refused workbook
     input_sha256: str
-    data_sha256: str | None
+    fingerprint: Fingerprint | None
     inputs: tuple[Input, ...] = ()
+
+    @property
+    def data_sha256(self) -> str | None:
+        return self.fingerprint.sha256 if self.fingerprint else None
 
     @property
     def title(self) -> str:

@@ -26,6 +26,9 @@ class Inline:
     def width(self, sizes):
         return Width(1, False)
 
+    def warm_up(self):
+        pass
+
     def submit(self, function, job):
         self.built.append(job.name)
         future = Future()
@@ -37,7 +40,7 @@ class Sabotaged:
     """A real executor whose jobs do what their file's name says."""
 
     def __init__(self, executor, signals=None):
-        self.executor, self.signals = executor, signals
+        self.executor, self.signals, self.warm_up = executor, signals, executor.warm_up
 
     def width(self, sizes):
         return self.executor.width(sizes)

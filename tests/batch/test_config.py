@@ -15,7 +15,7 @@ def test_each_source_outranks_the_one_before(inbox, tmp_path):
     beside = 'title = "a"\nauthor = "a"\nevent = "a"\naudience = "a"\n[files."CASES*"]\nAuthor = "b"\nevent = "b"'
     written(inbox / "reportgen.toml", beside + '\n[files."other.xlsx"]\ntitle = "never"')
     config = load_config(written(tmp_path / "own.toml", 'event = "c"\naudience = "c"'))
-    job = job_for(put(inbox / "cases 1.xlsx"), Options(config=config, settings={"Audience": "d"}))
+    job = job_for(put(inbox / "cases 1.xlsx"), Options(config=config, overrides={"Audience": "d"}))
     assert job.settings == {"title": "a", "author": "b", "event": "c", "audience": "d"}
 
 

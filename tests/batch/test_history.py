@@ -42,7 +42,7 @@ def test_drift_is_flagged_in_the_index(month, out):
     month(2, scored(301, 20))
     assert index(out)["2027-01/cases"]["remarks"] == []
     assert "drift" in [remark["code"] for remark in index(out)["2027-02/cases"]["remarks"]]
-    assert "stopped holding in 2027-02" in (out / "index.html").read_text(encoding="utf-8")
+    assert "stopped holding in February 2027" in (out / "index.html").read_text(encoding="utf-8")
 
 
 def test_late_outcomes_update_the_history(month, since, out, tmp_path):
@@ -87,7 +87,7 @@ def test_last_months_file_is_stale_unless_allowed(inbox, out):
     report(put(inbox / "cases.xlsx"), out, period="2027-01")
     shutil.copy(inbox / "cases.xlsx", inbox / "renamed.xlsx")
     assert [codes(entry) for entry in report(inbox, out, period="2027-02").entries.values()] == [["stale"]] * 2
-    assert report(inbox, out, period="2027-02", settings={"allow_unchanged_data": True}).succeeded
+    assert report(inbox, out, period="2027-02", overrides={"allow_unchanged_data": True}).succeeded
 
 
 def test_costs_alone_are_never_stale(inbox, out):

@@ -41,7 +41,7 @@ def test_whatever_shapes_a_report_makes_it_again(inbox, out, tmp_path, monkeypat
     toml.write_text('templates = "look"\nlogo = "logo.svg"')
     report(put(inbox / "a.xlsx"), out, config=load_config(toml))
     assert report(inbox, out, config=load_config(toml)).unchanged == 1
-    options = {"settings": {"settings": {"title": "New"}}, "outputs": {"outputs": frozenset({"html"})}}.get(change, {})
+    options = {"settings": {"overrides": {"title": "New"}}, "outputs": {"outputs": frozenset({"html"})}}.get(change, {})
     if change == "version":
         monkeypatch.setattr(manifest, "VERSION", "999")
     if changed := {"template": css, "logo": logo}.get(change):
@@ -105,7 +105,7 @@ def test_a_what_if_leaves_the_real_report_current(inbox, out):
 def test_the_same_input_and_date_give_the_same_bytes_and_the_manifest_has_their_hashes(inbox, tmp_path, fixed_date):
     path = put(inbox / "a.xlsx")
     for name in ("one", "two"):
-        assert report(path, tmp_path / name, outputs=frozenset(OUTPUT_FILES), settings={"title": "T"}).succeeded
+        assert report(path, tmp_path / name, outputs=frozenset(OUTPUT_FILES), overrides={"title": "T"}).succeeded
     assert contents(tmp_path / "one") == contents(tmp_path / "two")
     files, stored = contents(tmp_path / "one" / "a"), load(tmp_path / "one" / "a" / "manifest.json")
     assert stored["outputs"] == {name: hashlib.sha256(files[name]).hexdigest() for name in OUTPUT_FILES.values()}

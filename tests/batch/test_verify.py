@@ -31,7 +31,7 @@ def forge(folder, name, data):
 def test_every_kind_of_report_verifies_from_its_folder_alone(inbox, out, tmp_path):
     report(put(inbox / "a.xlsx"), out, period="2027-01")
     report(inbox, out, period="2027-02")
-    report(put(inbox / "a.xlsx", 50, scored(9, 3)), out, period="2027-02", settings={"capacity": 2})
+    report(put(inbox / "a.xlsx", 50, scored(9, 3)), out, period="2027-02", overrides={"capacity": 2})
     report(inbox, out, changes=Changes({"0.0.1": "7"}))
     report(put_refused(inbox / "bad.xlsx"), out)
     folders = ["2027-01/a", "2027-02/a", "a (what-if)", "bad", "superseded/2027-02/a/1"]
