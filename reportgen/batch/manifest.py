@@ -51,6 +51,10 @@ class StoredPlan(Plan):
     values: Mapping[str, Any] = field(default_factory=dict)
     origins: Mapping[str, Origin] = field(default_factory=dict)
 
+    @classmethod
+    def of(cls, plan: Plan | None) -> "StoredPlan | None":
+        return cls(plan.values, plan.origins) if plan else None
+
 
 @dataclass(frozen=True)
 class Recipe:

@@ -61,7 +61,7 @@ class Prepared:
             tuple(neighbours),
             job.series,
             job.earlier,
-            job.last_plan and StoredPlan(job.last_plan.values, job.last_plan.origins),
+            StoredPlan.of(job.last_plan),
             job.lead,
         )
 
@@ -138,7 +138,7 @@ class Preparation:
             earlier = tuple(replace(each, input_sha256="", fingerprint=None) for each in own)
         results = results_in(task.kept) if task.kept and task.keeps_decisions else None
         lead = results.pasts("")[results.lead] if results and results.lead is not None else None
-        return replace(prepared, job=replace(job, earlier=earlier, lead=lead and (lead.scenario, lead.model)))
+        return replace(prepared, job=replace(job, earlier=earlier, lead=(lead.scenario, lead.model) if lead else None))
 
     def neighbours(self, task: Task) -> tuple[InputFile, ...]:
         if task.kept or task.options.is_dropped:

@@ -156,7 +156,7 @@ class Draft:
             versions=built.versions,
             printer=outcome.printer,
             contents={name: found for name, content in everything.items() if (found := contents_mark(name, content))},
-            plan=plan and StoredPlan(plan.values, plan.origins),
+            plan=StoredPlan.of(plan),
             legacy=prepared.legacy,
             fingerprint=outcome.fingerprint,
             figures=Results.of(bytes_of(files[OUTPUT_FILES["json"]])).mark,

@@ -156,34 +156,35 @@ class Session:
             draft.keep_inputs()
 
     def _size_unless_unchanged(self, task: Task) -> int | None:
-        if task.is_settled:
-            return self._skip(task)
-        prepared, kept = self.preparation.prepare(task), self.catalogue.kept(task.folder)
-        size = sum(size for size, _ in prepared.stamps.values())
-        if not kept or prepared.refusal or kept.manifest.status == "failed":
-            return size
+        if not task.is_settled:
+            prepared = self.preparation.prepare(task)
+            if not self._is_made_already(prepared):
+                return sum(size for size, _ in prepared.stamps.values())
+            self._remember_source(prepared)
+        self.summary.unchanged += 1
+        self._finish(task, self.catalogue.cards[task.folder].entry, is_unchanged=True)
+        return None
+
+    def _is_made_already(self, prepared: Prepared) -> bool:
+        task = prepared.task
+        if not (kept := self.catalogue.kept(task.folder)) or prepared.refusal or kept.manifest.status == "failed":
+            return False
         manifest = kept.manifest
         if manifest.input_hashes != prepared.job.hashes or manifest.period != task.period:
-            return size
+            return False
         if manifest.has_remark(EARLY):
-            return self._skip(task) if task.is_ahead else size
+            return task.is_ahead
         if manifest.recipe != prepared.recipe(manifest.has_remark(NO_COSTS)) or self._forgets(task, manifest):
-            return size
+            return False
         if harm := damage(kept):
             self.note(f"In {kept.folder}, {harm} The report is made again.")
-            return size
-        self._remember_source(prepared)
-        return self._skip(task)
+        return not harm
 
     @staticmethod
     def _forgets(task: Task, manifest: Manifest) -> bool:
         """Something that the report took from its series."""
         taken = manifest.recipe.last_plan.values if manifest.recipe.last_plan else {}
         return any(task.options.afresh or task.options.overrides.get(key, "") is None for key in taken)
-
-    def _skip(self, task: Task) -> None:
-        self.summary.unchanged += 1
-        self._finish(task, self.catalogue.cards[task.folder].entry, is_unchanged=True)
 
     def _conclude(self, draft: Draft, built: Built) -> Iterator[Task]:
         prepared, task, outcome = draft.prepared, draft.prepared.task, built.outcome

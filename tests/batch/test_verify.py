@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from batch.support import Inline, Sabotaged, load, put, put_refused, report, scored
 
-from reportgen.batch import Options, Processes, list_reports
-from reportgen.batch.check import check
+from reportgen.batch import Options, Processes, list_reports, rerun
+from reportgen.batch.check import Checker
 from reportgen.batch.verify import report_folders, verify
 from reportgen.model.what_if import Changes
 
@@ -32,9 +32,9 @@ def test_every_kind_of_report_verifies_from_its_folder_alone(inbox, out, tmp_pat
     report(put(inbox / "a.xlsx"), out, period="2027-01")
     report(inbox, out, period="2027-02")
     report(put(inbox / "a.xlsx", 50, scored(9, 3)), out, period="2027-02", overrides={"capacity": 2})
-    report(inbox, out, changes=Changes({"0.0.1": "7"}))
+    rerun(out, "2027-02/a", Inline(), changes=Changes({"0.0.1": "7"}, name="FP 7"))
     report(put_refused(inbox / "bad.xlsx"), out)
-    folders = ["2027-01/a", "2027-02/a", "a (what-if)", "bad", "superseded/2027-02/a/1"]
+    folders = ["2027-01/a", "2027-02/a", "2027-02/a (what-if FP 7)", "bad", "superseded/2027-02/a/1"]
     assert differences(out) == dict.fromkeys(folders, "")
     assert differences(shutil.copytree(out / "2027-02/a", tmp_path / "sent")) == {".": ""}
 
@@ -80,7 +80,7 @@ def test_verify_and_check_outlive_a_workbook_that_kills_its_worker(inbox, out):
     report(inbox, out)
     with Processes(2) as executor:
         found = differences(out, Sabotaged(executor))
-        readings = list(check(paths, Options(), Sabotaged(executor)))
+        readings = list(Checker(Options(), Sabotaged(executor)).readings(paths))
     assert ("could not be recomputed" in found["crash"], found["good"]) == (True, "")
     assert [(each.is_usable, "worker was lost" in each.text) for each in readings] == [(False, True), (True, False)]
 
