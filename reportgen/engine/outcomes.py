@@ -122,7 +122,7 @@ def _fell_short(problem: Problem, touched: Mask) -> bool:
     miss = abs(rest.seen - rest.expected)
     # A model that is a little too high throughout has no shortfall among the acted-on cases alone.
     is_near = miss <= rest.expected * min(_HOLDS_WITHIN, -gap / acted.expected / 3)
-    return rest.are_enough and (miss <= 3 * rest.sd or is_near)
+    return rest.are_enough and (miss <= ALARM * rest.sd or is_near)
 
 
 def follows_a_pattern(problem: Problem, marked: Mask, actions: Sequence[Ints | Mask] = ()) -> bool:
