@@ -8,13 +8,14 @@ from reportgen.engine.bridge import bridge
 from reportgen.engine.claims import check_claims
 from reportgen.engine.compare import side_by_side
 from reportgen.engine.drivers import Stakes, sensitivities
+from reportgen.engine.further import in_full
 from reportgen.engine.leeway import moved_thresholds
 from reportgen.engine.models import Model
 from reportgen.engine.parts import Scale, parts_of
 from reportgen.engine.review import review
 from reportgen.engine.shift import Shift
 from reportgen.engine.value import expected_value
-from reportgen.engine.work import Work, in_full, work_out
+from reportgen.engine.work import Work, work_out
 from reportgen.model.analysis import Analysis, Conclusions
 from reportgen.model.breakdown import Reach
 from reportgen.model.evidence import Evidence, Leeway
@@ -36,13 +37,14 @@ def conclude(
     `lead` names the scenario and the model that page one was about before, where it must stay so.
     """
     models = {scores: Model.of(study, scores) for scores in (study.cases.models if study.cases else ())}
+    groupings = study.cases.groups if study.cases else ()
     analyses: list[Analysis] = []
     works: dict[Analysis, Work] = {}
     for scenario, source in _pairs(study):
         work = None
         if isinstance(source, Scores):
             analysis, work = work_out(models[source].under(scenario, study), study)
-            analysis = in_full(analysis, work, study) if evidence else analysis
+            analysis = in_full(analysis, work, groupings) if evidence else analysis
         else:
             analysis = _of_counts(scenario, source, study.settings, evidence)
         analyses.append(replace(analysis, flags=tuple(review(analysis.parts))))

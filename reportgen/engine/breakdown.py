@@ -12,7 +12,7 @@ from reportgen.engine.problem import Problem
 from reportgen.engine.totals import forecast_cost, tidy
 from reportgen.engine.trial import Trial, check_forecast
 from reportgen.model.breakdown import SMALLEST_GROUP, Breakdown, Gap, Group, Move, Reach, Swap
-from reportgen.model.evidence import Alternative, Basis
+from reportgen.model.evidence import Basis
 from reportgen.model.study import Grouping, Ints
 
 _MOST_GROUPS = 250  # the smaller ones past these are pooled
@@ -52,9 +52,8 @@ def swap(usable: Problem, ours: Policy, our_reach: Reach, trial: Trial, today: R
     return Swap(tuple(move for move in moves if move.cases), reach(pieces, theirs), our_reach, by_row)
 
 
-def by_group(grouping: Grouping, plain: Trial, trial: Trial, against: Alternative, theirs: Policy) -> Breakdown:
-    """`theirs` is the baseline's decisions in the trial."""
-    problem, names = plain.problem, grouping.names
+def by_group(grouping: Grouping, plain: Trial, trial: Trial, baseline: Rival) -> Breakdown:
+    problem, names, theirs = plain.problem, grouping.names, baseline.decide(trial.problem)
     sizes = np.bincount(grouping.group_of[problem.rows], problem.counts, len(names))
     largest = np.argsort(-sizes, kind="stable")[:_MOST_GROUPS]
     shown = largest[sizes[largest] >= SMALLEST_GROUP]
@@ -73,7 +72,7 @@ def by_group(grouping: Grouping, plain: Trial, trial: Trial, against: Alternativ
         part = plain.take(rows[place])
         tried = part if trial is plain else trial.take(tried_rows[place])
         pieces, chosen = settled(part.problem, part.ours)
-        saving = tried.saving(against, theirs.take(tried_rows[place]))
+        saving = tried.saving(baseline.alternative, theirs.take(tried_rows[place]))
         cost = forecast_cost(pieces, chosen)
         return Group(name, pieces.per_action(chosen), cost, saving, check_forecast(tried, part), pooled)
 

@@ -78,7 +78,8 @@ def screen(problem: Problem, process: Process, settings: Settings) -> tuple[Outc
     else:
         actions = [each for each in (process.ours, process.today, process.acted) if each is not None]
         unfair = "selective" if follows_a_pattern(problem, problem.known, actions) else None
-        if settings.acting_changes_outcome is None and problem.actions == 2:
+        # A raw score has no forecast of its own to fall short of.
+        if settings.acting_changes_outcome is None and problem.actions == 2 and problem.raw is None:
             hidden = short = next((each for each in process.touched if _fell_short(problem, each)), None)
     usable = problem.known if hidden is None else problem.known & ~hidden
     seen_range = None

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reportgen.engine.breakdown import basis_of
 from reportgen.engine.levels import Levels
 from reportgen.engine.parts import Scale
 from reportgen.engine.policy import Limits
@@ -12,7 +13,7 @@ from reportgen.engine.problem import Array, Problem
 from reportgen.engine.totals import tidy
 from reportgen.model.analysis import Decisions, Spread
 from reportgen.model.breakdown import Reach, StrategyRow
-from reportgen.model.evidence import Basis, Hindsight
+from reportgen.model.evidence import Hindsight
 from reportgen.model.study import Floats, Ints
 
 _CURVE_POINTS = 240
@@ -113,10 +114,10 @@ def _quartiles(values: Floats, counts: Ints | None) -> tuple[float, ...]:
 
 
 def strategy(
-    problem: Problem, chosen: Ints, basis: Basis, is_realised: bool, limits: Limits, scale: Scale
+    problem: Problem, chosen: Ints, is_realised: bool, limits: Limits, scale: Scale
 ) -> tuple[StrategyRow, ...]:
     """Every cut-off of a short table, or evenly spaced ones and the rule's. `problem` has only the usable outcomes."""
-    levels = Levels.of(problem)
+    levels, basis = Levels.of(problem), basis_of(problem)
     assert levels.order is not None
     sweep = Sweep(levels, problem.acts_below)
     acted, events = sweep.running(levels.cases), sweep.running(levels.sum(lambda block: block.events))

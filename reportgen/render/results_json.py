@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from reportgen.model.analysis import Analysis, Difference, Limit, Part, Rule
 from reportgen.model.breakdown import Breakdown, Group, Reach, Sensitivity, Swap
-from reportgen.model.evidence import Alternative, Bridge, Evidence, Saving
+from reportgen.model.evidence import Alternative, Bridge, Leeway, Saving
 from reportgen.model.finding import Finding
 from reportgen.model.study import Study, TableReading
 from reportgen.render.report import Report
@@ -92,7 +92,7 @@ def _analysis(analysis: Analysis, difference: Difference, study: Study) -> Json:
         "decided_otherwise_than_lead": difference.changed_cases,
         "extra_cost_over_best": difference.extra_cost,
         "behind_best": _saving(difference.behind_best, names),
-        "evidence": _evidence(analysis.evidence, names),
+        "evidence": _evidence(analysis, names),
         "history": summary,
     }
 
@@ -137,8 +137,18 @@ def _saving(saving: Saving | None, names: Sequence[str]) -> Json | None:
     return asdict(saving) | {"against": _alternative(saving.against, names), "is_realised": saving.is_realised}
 
 
-def _evidence(evidence: Evidence, names: Sequence[str]) -> Json:
-    repair = evidence.repair
+def _leeway(leeway: Leeway, as_factor: bool) -> Json:
+    """Unless one matrix serves every case, `stable` is in multiples of the cost. `stable_amounts` is in money."""
+    amounts = None if leeway.is_factor else leeway.stable
+    stable = leeway.stable
+    if as_factor and amounts:
+        low, high = (end / float(leeway.value) if leeway.value and end is not None else None for end in amounts)
+        stable = (high, low) if (leeway.value or 0) < 0 else (low, high)
+    return asdict(leeway) | {"is_factor": as_factor, "stable": stable, "stable_amounts": amounts}
+
+
+def _evidence(analysis: Analysis, names: Sequence[str]) -> Json:
+    evidence, repair = analysis.evidence, analysis.evidence.repair
     return {
         "saving": _saving(evidence.saving, names),
         "saving_on_current": _saving(evidence.saving_on_current, names),
@@ -158,7 +168,7 @@ def _evidence(evidence: Evidence, names: Sequence[str]) -> Json:
             "margin": repair.gain.margin,
         },
         "hindsight": evidence.hindsight and _fields(evidence.hindsight, "best_cut_off", "acts_below", "best_cost"),
-        "leeways": [asdict(each) for each in evidence.leeways],
+        "leeways": [_leeway(each, not analysis.scenario.fixed) for each in evidence.leeways],
     }
 
 
