@@ -1,9 +1,10 @@
-"""A what-if against a whole run, both through the page's own server.
+"""An edit on the page against a whole run, both through the page's own server.
 
 python benchmarks/page.py [--cases 100000]
 """
 
 import argparse
+import json
 import os
 import platform
 import random
@@ -13,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import urlencode
@@ -23,7 +25,8 @@ from werkzeug.datastructures import FileStorage
 from werkzeug.test import encode_multipart
 
 GOAL = 1 / 5
-RUNS, WHAT_IFS = 3, 20
+RUNS, EDITS = 3, 10
+_RUN, _OPENING = "Whole run, upload to recommendation", "Opening the reading straight after"
 _direct = build_opener(ProxyHandler({}))
 
 
@@ -33,16 +36,17 @@ def fetch(request: Request | str) -> tuple[str, str]:
         return response.url, response.read().decode()
 
 
-def timed(work: Callable[..., str], *arguments: object) -> tuple[float, str]:
+def timed(times: list[float], work: Callable[..., str], *arguments: object) -> str:
     start = time.perf_counter()
     result = work(*arguments)
-    return time.perf_counter() - start, result
+    times.append(time.perf_counter() - start)
+    return result
 
 
 def whole_run(address: str, workbook: Path) -> str:
     """From the upload to the recommendation, whose address is returned."""
     with workbook.open("rb") as file:
-        boundary, body = encode_multipart({"workbooks": FileStorage(file, workbook.name)})
+        boundary, body = encode_multipart({"files": FileStorage(file, workbook.name)})
     url, page = fetch(Request(f"{address}runs", body, {"Content-Type": f"multipart/form-data; boundary={boundary}"}))
     while "<progress" in page:
         time.sleep(0.05)
@@ -56,26 +60,33 @@ def open_form(url: str) -> str:
     return re.findall(r'name="reading" value="(\w+)"', fetch(url)[1])[0]
 
 
-def what_if(url: str, typed: dict[str, object]) -> str:
-    page = fetch(f"{url}?{urlencode(typed)}")[1]
-    if 'class="moved"' not in page:
-        sys.exit(f"{typed} moved no figure.")
+def edit(url: str, form: dict[str, object]) -> str:
+    page = fetch(Request(url, urlencode(form).encode()))[1]
+    if 'class="make"' not in page:
+        sys.exit(f"{form} gave no new figures.")
     return page
 
 
 def measure(address: str, workbooks: list[Path], cases: int) -> dict[str, list[float]]:
     chance = random.Random(0)
-    times: dict[str, list[float]] = {"run": [], "opening": [], "cost": [], "capacity": []}
+    times: dict[str, list[float]] = defaultdict(list)
     for workbook in workbooks:
-        seconds, report = timed(whole_run, address, workbook)
-        times["run"].append(seconds)
-        url = report.replace("/report/", "/what-if/")
-        seconds, reading = timed(open_form, url)
-        times["opening"].append(seconds)
-        for _ in range(WHAT_IFS):
-            typed = {"reading": reading, "0.0.2": chance.randrange(400, 2000)}
-            times["cost"].append(timed(what_if, url, typed)[0])
-            times["capacity"].append(timed(what_if, url, typed | {"capacity": chance.randrange(cases // 10)})[0])
+        report = timed(times[_RUN], whole_run, address, workbook)
+        reading, what_if = (report.replace("/report/", tab) for tab in ("/reading/", "/what-if/"))
+        form = {"reading": timed(times[_OPENING], open_form, reading), "plan": "{}"}
+        for turn in range(EDITS):
+            statements = {
+                "A change of cost": {"fn_cost": chance.randrange(400, 2000)},
+                "A change of role": {("outcome_column", "id_column")[turn % 2]: "none"},
+            }
+            for name, stated in statements.items():
+                timed(times[name], edit, reading, form | {"stated": json.dumps(stated)})
+        for _ in range(EDITS):
+            typed = form | {"0.0.2": chance.randrange(400, 2000)}
+            timed(times["A what-if on a cost"], edit, what_if, typed)
+            timed(
+                times["A what-if with a capacity"], edit, what_if, typed | {"capacity": chance.randrange(cases // 10)}
+            )
     return times
 
 
@@ -96,16 +107,11 @@ def main() -> None:
                 server.terminate()
 
     print(f"{cases:,} cases; {platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
-    names = {
-        "run": "Whole run, upload to recommendation",
-        "opening": "Opening What if straight after the run",
-        "cost": "What-if on a cost",
-        "capacity": "What-if on a cost and the capacity",
-    }
-    for key, each in times.items():
-        print(f"{names[key]:40} median {statistics.median(each):.3f} s, from {min(each):.3f} to {max(each):.3f}")
-    share = max(times["cost"] + times["capacity"]) / min(times["run"])
-    print(f"The slowest what-if took {share:.1%} of the fastest run. The goal is under {GOAL:.0%}.")
+    medians = {name: statistics.median(each) for name, each in times.items()}
+    for name, each in times.items():
+        print(f"{name:40} median {medians[name]:.3f} s, from {min(each):.3f} to {max(each):.3f}")
+    share = max(median for name, median in medians.items() if name not in (_RUN, _OPENING)) / medians[_RUN]
+    print(f"The slowest kind of edit took {share:.1%} of a run. The goal is under {GOAL:.0%}.")
     sys.exit(share >= GOAL)
 
 

@@ -1,62 +1,37 @@
-"""The page's addresses."""
+"""The page's first addresses: the list of reports, and dropped files on their way to one."""
 
 import io
-from collections.abc import Mapping
-from functools import partial
+import json
 from importlib.resources import files
 from pathlib import Path
 
-from flask import Blueprint, Flask, current_app, redirect, render_template, request, send_file, url_for
+from flask import Blueprint, Flask, redirect, render_template, request, send_file, send_from_directory, url_for
 from flask.typing import ResponseReturnValue as Answer
 from werkzeug.exceptions import BadRequest, HTTPException, NotFound, RequestEntityTooLarge
 
 from reportgen import batch
-from reportgen.batch.config import CONFIG_NAME
-from reportgen.batch.names import whereabouts_in
-from reportgen.model.job import OUTPUT_FILES, WORKBOOK_SUFFIXES
-from reportgen.model.settings import SPECS, SettingValue
-from reportgen.model.what_if import Changes
-from reportgen.render.environment import environment
-from reportgen.web import uploads, worker
-from reportgen.web.answers import as_toml, with_answers
-from reportgen.web.desk import Desk
-from reportgen.web.guard import REPORT_POLICY
-from reportgen.web.reports import KeptReport
+from reportgen.web import uploads
+from reportgen.web.desk import Desk, Run
+from reportgen.web.report_pages import current_desk, follow, report_pages, typed_period
 
 page = Blueprint("page", __name__)
 
+_TEMPLATES = Path(str(files("reportgen.templates"))) / "web"
+# Not left to `mimetypes`, which on Windows asks the registry: a script served as text is blocked.
+_STATIC_TYPES = {"page.js": "text/javascript", "page.css": "text/css", "mark.svg": "image/svg+xml"}
+
 
 def create_app(desk: Desk) -> Flask:
-    templates = Path(str(files("reportgen.templates"))) / "web"
-    app = Flask(__name__, template_folder=templates, static_folder=templates / "static")
+    app = Flask(__name__, template_folder=_TEMPLATES, static_folder=None)
     app.config.update(
-        DESK=desk, MAX_CONTENT_LENGTH=uploads.MAX_UPLOAD_BYTES + 2**20, MAX_FORM_PARTS=uploads.MAX_UPLOAD_FILES + 1
+        DESK=desk, MAX_CONTENT_LENGTH=uploads.MAX_UPLOAD_BYTES + 2**20, MAX_FORM_PARTS=uploads.MAX_UPLOAD_FILES + 2
     )
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
-    app.jinja_env.globals.update(uploads=uploads, SPECS=SPECS, SUFFIXES=WORKBOOK_SUFFIXES)
+    app.jinja_env.globals.update(uploads=uploads)
+    app.jinja_env.filters.update(as_json=json.dumps, minute=lambda time: time[:16].replace("T", " "))
     app.register_blueprint(page)
+    app.register_blueprint(report_pages)
     return app
-
-
-def _desk() -> Desk:
-    desk: Desk = current_app.config["DESK"]
-    return desk
-
-
-def _report(folder: str) -> KeptReport:
-    return KeptReport.find(_desk().out, folder)
-
-
-def _follow(key: str) -> Answer:
-    return redirect(url_for(".run", key=key), 303)
-
-
-def _run_again(report: KeptReport, settings: Mapping[str, SettingValue], changes: Changes) -> Answer:
-    job = report.job()
-    options = batch.Options(
-        job.period, settings=settings, changes=changes, whereabouts=whereabouts_in(report.path.name, job.name)
-    )
-    return _follow(_desk().start([(job.name, io.BytesIO(job.data))], options))
 
 
 def _starter(example: bool) -> io.BytesIO:
@@ -65,20 +40,34 @@ def _starter(example: bool) -> io.BytesIO:
     return io.BytesIO(starter_workbook(example=example))
 
 
+def _run(key: str) -> Run:
+    if not (found := current_desk().runs.get(key)):
+        raise NotFound("There is no such run.")
+    return found
+
+
+def _after_their_originals(entries: list[batch.Entry]) -> list[batch.Entry]:
+    return sorted(entries, key=lambda entry: ((entry.what_if_of or entry.folder).casefold(), bool(entry.what_if_of)))
+
+
 @page.app_errorhandler(HTTPException)
 def explain(error: HTTPException) -> Answer:
     message = uploads.TOO_LARGE if isinstance(error, RequestEntityTooLarge) else error.description
     return render_template("error.html", message=message), error.code or 500
 
 
-@page.get("/base.css")
-def report_look() -> Answer:
-    return environment().get_template("base.css").render(), {"Content-Type": "text/css; charset=utf-8"}
+@page.get("/static/<any('page.js', 'page.css', 'mark.svg'):name>")
+def static(name: str) -> Answer:
+    return send_from_directory(_TEMPLATES / "static", name, mimetype=_STATIC_TYPES[name])
 
 
 @page.get("/")
 def home() -> Answer:
-    return render_template("home.html", periods=batch.list_reports(_desk().out), out=_desk().out)
+    desk = current_desk()
+    # Before the list is read, so that a run which ends meanwhile is in one or the other.
+    unfinished = {key: run for key, run in list(desk.runs.items()) if run.unsorted or not run.ended.is_set()}
+    periods = {period: _after_their_originals(entries) for period, entries in batch.list_reports(desk.out).items()}
+    return render_template("home.html", periods=periods, unfinished=unfinished, out=desk.out)
 
 
 @page.get("/<any(starter, example):name>.xlsx")
@@ -88,89 +77,44 @@ def workbook(name: str) -> Answer:
 
 @page.post("/example")
 def try_example() -> Answer:
-    return _follow(_desk().start([("reportgen example.xlsx", _starter(example=True))], batch.Options()))
+    return follow(current_desk().drop([("reportgen example.xlsx", _starter(example=True))]))
 
 
 @page.post("/runs")
 def drop() -> Answer:
-    typed = request.form.get("period", "").strip()
-    try:
-        period = batch.parse_period(typed) if typed else None
-    except ValueError as error:
-        raise BadRequest(str(error)) from None
-    sent = [(file.filename, file.stream) for file in request.files.getlist("workbooks") if file.filename]
-    return _follow(_desk().start(sent, batch.Options(period)))
+    period = typed_period() if request.form.get("period", "").strip() else None
+    sent = [(file.filename, file.stream) for file in request.files.getlist("files") if file.filename]
+    if not sent:
+        raise BadRequest("No file was sent. Choose one or more.")
+    return follow(current_desk().drop(sent, period, request.form.get("for")))
 
 
 @page.get("/runs/<key>")
 def run(key: str) -> Answer:
-    if not (found := _desk().runs.get(key)):
-        raise NotFound("There is no such run.")
+    found = _run(key)
     has_ended = found.ended.is_set()
+    if has_ended and found.unsorted:
+        return render_template("sorting.html", key=key, run=found, drop=found.unsorted)
     if entry := found.only_report:
-        return redirect(url_for(".recommendation", folder=entry.folder))
-    return render_template("run.html", run=found, has_ended=has_ended)
+        return redirect(url_for("report.recommendation", folder=entry.folder))
+    # A report may have been corrected since its run.
+    listed = batch.list_reports(current_desk().out).values() if has_ended else ()
+    current = {entry.folder: entry for entries in listed for entry in entries}
+    entries = [current.get(folder, entry) for folder, entry in list(found.entries.items())]
+    if has_ended:
+        entries = [entry for entry in entries if entry.folder in current or not entry.files]
+    return render_template("run.html", run=found, entries=entries, has_ended=has_ended)
 
 
-@page.get("/report/<path:folder>")
-def recommendation(folder: str) -> Answer:
-    report = _report(folder)
-    if report.manifest.status == "refused" and report.was_read:
-        return reading(folder)
-    return render_template("recommendation.html", report=report, **_answers(report))
-
-
-@page.get("/reading/<path:folder>")
-def reading(folder: str) -> Answer:
-    report = _report(folder)
-    if not report.was_read:
-        return recommendation(folder)
-    found = _desk().ask(worker.reading, report.job())
-    return render_template("reading.html", report=report, reading=found, **_answers(report))
-
-
-def _answers(report: KeptReport) -> dict[str, object]:
-    answers = {} if report.manifest.is_what_if else _desk().answers_in(report)
-    return {"answers": answers, "toml": as_toml(answers, report.manifest.workbook, report.manifest.period)}
-
-
-@page.post("/answers/<path:folder>")
-def answer(folder: str) -> Answer:
-    report = _report(folder)
-    report.require_reading(request.form.get("reading"))
-    job = report.manifest.job(b"")
-    return _run_again(report, {} if "forget" in request.form else with_answers(job.settings, request.form), job.changes)
-
-
-@page.get("/answers/<path:folder>")
-def answers_file(folder: str) -> Answer:
-    toml = io.BytesIO(str(_answers(_report(folder))["toml"]).encode())
-    return send_file(toml, "application/toml", as_attachment=True, download_name=CONFIG_NAME)
-
-
-@page.route("/what-if/<path:folder>", methods=["GET", "POST"])
-def what_if(folder: str) -> Answer:
-    """A GET shows the effect. A POST makes a memo of it, if there is one."""
-    report, typed = _report(folder), request.values.to_dict() or None
-    if not report.manifest.has_figures:
-        return redirect(url_for(".recommendation", folder=folder))
-    if typed:
-        report.require_reading(typed.get("reading"))
-    job = report.job()
-    tried = _desk().ask(partial(worker.what_if, typed=typed), job)
-    if request.method == "POST" and tried.notes and not tried.refused:
-        return _run_again(report, job.settings, tried.changes)
-    return render_template("what_if.html", report=report, tried=tried)
-
-
-@page.get("/file/<path:folder>/<name>")
-def file(folder: str, name: str) -> Answer:
-    report = _report(folder)
-    # Read whole, because on Windows an open file would keep the next run from replacing the folder.
-    content = io.BytesIO(report.file(name).read_bytes())
-    is_page = name == OUTPUT_FILES["html"]
-    saved_as = f"{folder.replace('/', ' ')} {name}"
-    response = send_file(content, as_attachment=not is_page, download_name=saved_as)
-    if is_page:
-        response.headers["Content-Security-Policy"] = REPORT_POLICY
-    return response
+@page.post("/runs/<key>")
+def sort(key: str) -> Answer:
+    if not (drop := _run(key).unsorted):
+        return follow(key)
+    if "cancel" in request.form:
+        current_desk().go_on(key, {})
+        return redirect(url_for(".home"), 303)
+    try:
+        roles = {file.path: file.roles[int(request.form[str(number)])] for number, file in enumerate(drop.files)}
+    except (ValueError, LookupError):
+        raise BadRequest("Say what each file is, and go on again.") from None
+    return follow(current_desk().go_on(key, roles))

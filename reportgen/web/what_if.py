@@ -1,79 +1,187 @@
 """A what-if in words and figures: the form's fields, and each analysis before and after."""
 
+import math
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from reportgen.engine.analyse import conclude
 from reportgen.engine.compare import decided_otherwise
-from reportgen.load.changes import apply_changes, inputs, typing_mark
+from reportgen.load.changes import Input, Value, apply_changes, inputs, read_changes, typing_mark
 from reportgen.model.analysis import Analysis, Conclusions
-from reportgen.model.study import Amount, Study
+from reportgen.model.finding import Finding
+from reportgen.model.settings import COST_KEYS, Capacity
+from reportgen.model.study import OUTCOME_NAMES, Study
+from reportgen.model.text import clip
 from reportgen.model.what_if import Changes
-from reportgen.render.formats import Number, Show
-from reportgen.render.wording import Wording, sentence
-from reportgen.web.views import CAPACITY, Effect, Field, Figure, Stretch, WhatIf
+from reportgen.render.formats import Number
+from reportgen.render.money import Money
+from reportgen.render.wording import Wording
+from reportgen.web.chart import Chart, chart
+from reportgen.web.result import Result, result_of
 
 _SHOWN_ANALYSES = 12
+_GROUPS = {"driver": "Assumptions", "cost": "Amounts", "capacity": "Limits", "budget": "Limits"}
+_HELP = {"capacity": "a count, or a share such as 10%", "budget": "the most money to lay out"}
 
 
-def try_out(study: Study, as_given: Conclusions, typed: Mapping[str, str]) -> WhatIf:
-    costs = [
-        Field(key, each.name, given := _as_typed(each.value, study), typed.get(key, given).strip() or given)
-        for key, each in inputs(study).items()
-        if each.kind == "cost" and isinstance(each.value, Fraction)
-    ]
-    capacity = _capacity_field(study, typed)
-    changes = Changes(
-        {field.key: field.typed for field in costs if field.is_changed},
-        capacity.typed if capacity and capacity.is_changed else None,
-    )
+@dataclass(frozen=True)
+class Slider:
+    low: float
+    high: float
+    step: float
+    value: float
+
+
+@dataclass(frozen=True)
+class Field:
+    key: str
+    name: str
+    short_name: str
+    help: str
+    given: str  # by the workbook
+    typed: str
+    unit: str
+    slider: Slider | None = None
+    complaint: str = ""
+    remark: str = ""
+
+    @property
+    def is_changed(self) -> bool:
+        return self.typed != self.given
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    before: str
+    after: str
+    change: str
+
+
+@dataclass(frozen=True)
+class Effect:
+    """On one analysis."""
+
+    title: str
+    figures: list[Figure]
+    decided_otherwise: str | None
+    chart: Chart
+
+
+@dataclass(frozen=True)
+class WhatIf:
+    groups: dict[str, list[Field]]
+    mark: str
+    cases: str  # the word for them
+    changes: Changes
+    notes: tuple[str, ...]
+    findings: list[Finding]  # those that the changes brought, and that stand beside no field
+    result: Result | None
+    effects: list[Effect]
+    not_shown: int
+
+
+def try_out(study: Study, as_given: Conclusions, typed: Mapping[str, str], templates: Mapping[str, str]) -> WhatIf:
+    known, mark = inputs(study), "," if typing_mark(study.settings) == "comma" else "."
+    own_words = Wording(study, templates)
+    fields = [_field(key, given, typed.get(key), mark, own_words) for key, given in known.items()]
+    changes = _changes(fields, known)
+    values, complaints = read_changes(study, changes)
     changed = apply_changes(study, changes)
-    findings = [finding for finding in changed.findings if finding not in study.findings]
-    wording, effects = Wording(changed), []
+    words, result, effects = Wording(changed, templates), None, []
     if not changed.refused:
         after = conclude(changed, evidence=False) if changed.changes else as_given
+        moved = {name for change in changed.changes for name in change.scenarios}
         pairs = sorted(
             zip(as_given.analyses, after.analyses, strict=True),
-            key=lambda pair: (not _has_changed_costs(pair[1]), pair[0] is not as_given.lead),
+            key=lambda pair: (pair[1] is not after.lead, pair[1].scenario.name not in moved),
         )
-        effects = [_effect(*pair, wording, len(pairs) > 1) for pair in pairs[:_SHOWN_ANALYSES]]
-    not_shown = max(len(as_given.analyses) - _SHOWN_ANALYSES, 0)
-    return WhatIf(costs, capacity, changes, tuple(wording.changes), findings, changed.refused, effects, not_shown)
+        result = result_of(after.lead, words, len(pairs) > 1)
+        effects = [_effect(*pair, words, len(pairs) > 1) for pair in pairs[:_SHOWN_ANALYSES]]
+
+    groups: dict[str, list[Field]] = {}
+    now = inputs(changed)
+    for field in fields:
+        given = known[field.key]
+        follows = not field.is_changed and field.key in now and now[field.key].value != given.value
+        remark = f"Now {_as_typed(now[field.key].value, given, mark)}, from the assumptions." if follows else ""
+        slider = _slider(given, values.get(field.key, given.value))
+        shown = replace(field, slider=slider, complaint=complaints.get(field.key, ""), remark=remark)
+        groups.setdefault(_GROUPS[given.kind], []).append(shown)
+    findings = [
+        each for each in changed.findings if each not in study.findings and each.message not in complaints.values()
+    ]
+    not_shown = len(as_given.analyses[_SHOWN_ANALYSES:])
+    cases = words.cases[:1].upper() + words.cases[1:]
+    return WhatIf(groups, mark, cases, changes, tuple(words.changes), findings, result, effects, not_shown)
 
 
-def _has_changed_costs(analysis: Analysis) -> bool:
-    costs = (cost for matrix in analysis.scenario.matrices for cost in matrix.costs)
-    return any(isinstance(cost, Amount) and cost.changed_from is not None for cost in costs)
+def _field(key: str, given: Input, typed: str | None, mark: str, words: Wording) -> Field:
+    own, unit = _as_typed(given.value, given, mark), "%" * given.is_percent
+    text = own if typed is None else typed.strip().removesuffix(unit).strip()
+    if given.kind in _HELP:
+        return Field(key, given.name, given.kind, _HELP[given.kind], own, text, unit)
+    if given.kind == "driver":
+        return Field(key, given.name, clip(given.name, 24), key, own, text or own, unit)
+    s, m, c = map(int, key.split("."))
+    study = words.study
+    scenario = study.scenarios[s]
+    matrix = scenario.matrices[m]
+    whose = [scenario.name] * (len(study.scenarios) > 1) + [matrix.name] * (scenario.segment_of is not None)
+    name, kind = words.outcomes(scenario.action_names)[c], "benefit" if matrix.given_as_benefits else "cost"
+    if len(matrix.actions) == 2:
+        short_name, kind = COST_KEYS[c][:2].upper(), f"{OUTCOME_NAMES[c]} {kind}"
+    else:
+        short_name = clip(matrix.actions[c // 2].name, 24)
+    return Field(key, name, " ".join([*whose, short_name]), ", ".join([*whose, kind]), own, text or own, unit)
 
 
-def _as_typed(value: Fraction, study: Study) -> str:
-    """With the decimal mark that the reader will expect of the edited text."""
-    return f"{float(value):.15g}".replace(".", "," if typing_mark(study.settings) == "comma" else ".")
+def _changes(fields: list[Field], known: Mapping[str, Input]) -> Changes:
+    changed = [field for field in fields if field.is_changed]
+
+    def of(kind: str) -> dict[str, str]:
+        return {field.key: field.typed + field.unit for field in changed if known[field.key].kind == kind}
+
+    name = ", ".join(f"{field.short_name} {field.typed or 'none'}{field.unit}" for field in changed)
+    return Changes(of("cost"), of("capacity").get("capacity"), of("budget").get("budget"), of("driver"), name)
 
 
-def _capacity_field(study: Study, typed: Mapping[str, str]) -> Field | None:
-    if not study.cases or apply_changes(study, Changes(capacity="1")).refused:
+def _as_typed(value: Value, given: Input, mark: str) -> str:
+    """With the decimal mark that will be expected of the edited text."""
+    if value is None:
+        return ""
+    is_share = isinstance(value, Capacity) and value.is_share
+    number = value.amount if isinstance(value, Capacity) else value
+    return f"{float(number * 100 if is_share or given.is_percent else number):.15g}".replace(".", mark) + "%" * is_share
+
+
+def _slider(given: Input, value: Value) -> Slider | None:
+    """From nothing to three times the workbook's value. A share stays a share."""
+    if not (isinstance(given.value, Fraction) and given.value and isinstance(value, Fraction)):
         return None
-    limit = study.settings.capacity
-    given = "" if not limit else f"{_as_typed(limit.amount * 100, study)}%" if limit.is_share else str(limit.amount)
-    return Field(CAPACITY, "Capacity", given, typed.get(CAPACITY, given).strip())
+    scale = 100 if given.is_percent else 1
+    end = float(3 * given.value * scale)
+    if given.kind == "driver" and 0 < given.value <= 1:
+        end = min(end, scale)
+    step = 10.0 ** math.floor(math.log10(abs(end) / 30))
+    far = round(round(end / step) * step, 12)
+    return Slider(min(far, 0), max(far, 0), step, float(value * scale))
 
 
-def _effect(before: Analysis, after: Analysis, wording: Wording, is_one_of_many: bool) -> Effect:
+def _effect(before: Analysis, after: Analysis, words: Wording, is_one_of_many: bool) -> Effect:
     moved = decided_otherwise(after, before)
     return Effect(
-        title=wording.label(after) if is_one_of_many else "",
-        rule=wording.rule(after),
-        figures=list(_figures(before, after, wording)),
-        decided_otherwise=None if moved is None else wording.show.count(len(moved)),
-        actions=after.scenario.action_names,
-        stretches=(_stretches(before), _stretches(after)),
+        title=words.label(after) if is_one_of_many else "",
+        figures=list(_figures(before, after, words)),
+        decided_otherwise=None if moved is None else words.show.count(len(moved)),
+        chart=chart(before, after),
     )
 
 
-def _figures(before: Analysis, after: Analysis, wording: Wording) -> Iterator[Figure]:
-    show, old, new = wording.show, before.decisions, after.decisions
-    rules = wording.brief_rule(before), wording.brief_rule(after)
+def _figures(before: Analysis, after: Analysis, words: Wording) -> Iterator[Figure]:
+    show, money, old, new = words.show, words.money(before), before.decisions, after.decisions
+    rules = words.brief_rule(before), words.brief_rule(after)
     if before.threshold is not None and after.threshold is not None and before.kind == after.kind:
         move = 100 * (after.threshold - before.threshold)
         yield Figure("Threshold", *rules, f"{show.signed(move, 1)} points" if move else "")
@@ -81,27 +189,21 @@ def _figures(before: Analysis, after: Analysis, wording: Wording) -> Iterator[Fi
         yield Figure("Rule", *rules, "")
     if old is not None and new is not None:
         for name, were, are in zip(after.scenario.action_names, old.per_action, new.per_action, strict=True):
-            change = show.signed(are - were, 0) if are != were else ""
-            yield Figure(f"{sentence(wording.cases)}: {name}", show.count(were), show.count(are), change)
-        yield _money("Expected {}", old.total, new.total, show)
+            yield Figure(name, show.count(were), show.count(are), show.signed(are - were, 0) if are != were else "")
+        if old.spend is not None and new.spend is not None:
+            yield _money("Laid out", old.spend, new.spend, replace(money, kind="cost"))
+        yield _money("Expected {}", old.total, new.total, money)
         if before.fair_realised is not None and after.fair_realised is not None:
-            whose = f" of the {show.count(new.known)} known" if new.known < len(new) else ""
-            yield _money("Real {}" + whose, before.fair_realised, after.fair_realised, show)
+            whose = f"the {show.count(new.known)} " if new.known < new.cases else "the "
+            yield _money(f"{{}} on {whose}known outcomes", before.fair_realised, after.fair_realised, money)
     elif before.value and after.value and after.confusion:
         cases = sum(after.confusion)
-        yield _money("Total {}", -before.value.in_use * cases, -after.value.in_use * cases, show)
-        yield _money("Average {}", -before.value.in_use, -after.value.in_use, show)
+        yield _money("Total {}", -before.value.in_use * cases, -after.value.in_use * cases, money)
+        each = replace(money, places=show.places_for([before.value.in_use, after.value.in_use]))
+        yield _money("Average {}", -before.value.in_use, -after.value.in_use, each)
 
 
-def _money(name: str, old_cost: Number, new_cost: Number, show: Show) -> Figure:
-    is_gain = old_cost < 0
-    old, new = (-old_cost, -new_cost) if is_gain else (old_cost, new_cost)
-    places = show.places_for([old, new])
-    change = "+" * (new > old) + show.money(new - old, places) if new != old else ""
-    return Figure(name.format("gain" if is_gain else "cost"), show.money(old, places), show.money(new, places), change)
-
-
-def _stretches(analysis: Analysis) -> list[Stretch]:
-    """Empty where the probability alone does not settle the action."""
-    bands = analysis.rule.bands if analysis.rule and analysis.kind != "capacity" else ()
-    return [Stretch(band.action, float(band.start), float(band.end - band.start)) for band in bands]
+def _money(name: str, old_cost: Number, new_cost: Number, money: Money) -> Figure:
+    old, new = money.sign * old_cost, money.sign * new_cost
+    change = "+" * (new > old) + money.total(new - old) if new != old else ""
+    return Figure(name.format(money.kind).capitalize(), money.total(old), money.total(new), change)

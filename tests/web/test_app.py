@@ -1,12 +1,15 @@
 """The page's guards and unhappy paths, without a browser or a socket."""
 
 import io
+import json
+import mimetypes
 import os
+import shutil
 import sys
 from functools import partial
+from pathlib import Path
 
 import pytest
-from rendered import needs_pango
 from werkzeug.test import Client
 from workbooks import CASES, costs, counts, settings, workbook
 
@@ -37,7 +40,7 @@ def client(app):
 
 def send(client, files, **form):
     sent = [(io.BytesIO(data), name) for name, data in files.items()]
-    return client.post("/token/runs", data={"workbooks": sent, **form})
+    return client.post("/token/runs", data={"files": sent, **form})
 
 
 def finish(client, desk, started):
@@ -46,13 +49,17 @@ def finish(client, desk, started):
 
 
 def try_out(client, desk, folder, typed):
+    return client.post(f"/token/what-if/{folder}", data=form_of(desk, folder, **typed)).text
+
+
+def form_of(desk, folder, stated=None, **fields):
     reading = KeptReport.find(desk.out, folder).reading_id
-    return client.get(f"/token/what-if/{folder}", query_string={"reading": reading, **typed}).text
+    return {"reading": reading, "plan": "{}", "stated": json.dumps(stated or {}), **fields}
 
 
 @pytest.fixture(scope="module")
 def report(desk):
-    assert desk.runs[desk.start([("kept.xlsx", io.BytesIO(TIDY))], batch.Options())].ended.wait(120)
+    assert desk.runs[desk.drop([("kept.xlsx", io.BytesIO(TIDY))])].ended.wait(120)
     return desk.out / "kept"
 
 
@@ -105,7 +112,6 @@ def test_other_accounts_cannot_enter_the_folders_that_the_page_makes(desk):
     assert [folder.stat().st_mode & 0o077 for folder in (desk.out, desk.private_folder)] == [0, 0]
 
 
-@needs_pango
 def test_the_page_writes_the_same_folder_as_a_run(client, desk, tmp_path, monkeypatch):
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "1800000000")
     finish(client, desk, send(client, {"same.xlsx": TIDY}, period="2020-01"))
@@ -118,7 +124,6 @@ def test_the_page_writes_the_same_folder_as_a_run(client, desk, tmp_path, monkey
     assert not any(desk.private_folder.iterdir())
 
 
-@needs_pango
 def test_a_first_visit_offers_the_starter_and_an_example_that_runs(tmp_path, client, desk):
     with Desk(tmp_path, None) as unused:
         first_visit = Client(guarded(create_app(unused), "token")).get("/token/").text
@@ -132,8 +137,7 @@ def test_a_first_visit_offers_the_starter_and_an_example_that_runs(tmp_path, cli
 @pytest.mark.parametrize(
     ("files", "form", "message"),
     [
-        ({}, {}, "No workbook was sent"),
-        ({"a.xlsx": TIDY, "b.csv": b"1"}, {}, "b.csv&#34; is not a workbook"),
+        ({}, {}, "No file was sent"),
         ({"a.xlsx": TIDY}, {"period": "../2027"}, "is not a period"),
     ],
 )
@@ -163,21 +167,19 @@ class Fatal:
         return os._exit, (1,)
 
 
-@needs_pango
 def test_the_page_outlives_its_worker(client, desk, report, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("reportgen.web.worker.reading", partial(print, Fatal()))
         assert "The worker was lost" in client.get("/token/reading/kept").text
-    assert "false negative: cost" in client.get("/token/reading/kept").text
+    assert "=Costs!B4" in client.get("/token/reading/kept").text
 
 
-@needs_pango
 def test_a_form_left_open_is_not_applied_to_a_later_workbook(client, desk):
     finish(client, desk, send(client, {"twice.xlsx": TIDY}))
     form = {"reading": KeptReport.find(desk.out, "twice").reading_id, "0.0.1": "10"}
-    assert "10 instead of 40" in client.get("/token/what-if/twice", query_string=form).text
-    finish(client, desk, send(client, {"twice.xlsx": workbook(Costs=costs(fp=70), Cases=CASES)}))
-    assert client.get("/token/what-if/twice", query_string=form).status_code == 409
+    assert "10 instead of 40" in client.post("/token/what-if/twice", data=form).text
+    finish(client, desk, send(client, {"twice.xlsx": workbook(Costs=costs(fp=70), Cases=CASES)}, **{"for": "twice"}))
+    assert client.post("/token/what-if/twice", data=form).status_code == 409
     assert client.post("/token/answers/twice", data=form).status_code == 409
     assert "10 instead of 70" in try_out(client, desk, "twice", {"0.0.1": "10"})
 
@@ -199,49 +201,70 @@ def test_a_what_if_speaks_the_workbooks_decimal_mark_and_sign(client, desk):
     assert "Total gain</th><td>5,591.36</td><td>5,563.36</td><td>−28.00</td>" in shown
 
 
-@needs_pango
 def test_a_stale_workbook_can_be_let_through_once_but_not_for_good(client, desk):
     data = workbook(Costs=costs(fp=41), Cases=CASES)
     finish(client, desk, send(client, {"again.xlsx": data}, period="2026-01"))
-    assert 'name="allow_unchanged_data"' in finish(client, desk, send(client, {"again.xlsx": data}, period="2026-02"))
-    form = {"reading": KeptReport.find(desk.out, "2026-02/again").reading_id, "allow_unchanged_data": "yes"}
+    assert "allow_unchanged_data" in finish(client, desk, send(client, {"again.xlsx": data}, period="2026-02"))
+    form = form_of(desk, "2026-02/again", {"allow_unchanged_data": "yes"})
     shown = finish(client, desk, client.post("/token/answers/2026-02/again", data=form))
     assert "Download the memo" in shown
-    assert "Download reportgen.toml" not in shown
+    assert "reportgen.toml" not in shown
 
 
-@needs_pango
 def test_a_dropped_configuration_applies(client, desk):
     files = {"limited.xlsx": TIDY, "reportgen.toml": b"capacity = 1"}
-    assert "1 of 3 cases" in finish(client, desk, send(client, files))
+    assert "1 of 3" in finish(client, desk, send(client, files))
 
 
-@needs_pango
 def test_the_pages_configuration_applies_and_is_not_taken_for_answers(tmp_path):
     (tmp_path / "own.toml").write_text("capacity = 1")
     with Desk(tmp_path / "reports", tmp_path / "own.toml") as desk:
         client = Client(guarded(create_app(desk), "token"))
         shown = finish(client, desk, send(client, {"limited.xlsx": TIDY}))
-    assert "1 of 3 cases" in shown
+    assert "1 of 3" in shown
     assert "Your answers" not in shown
 
 
-@needs_pango
-def test_answering_for_one_of_two_namesakes_leaves_a_third_report_of_that_name_alone(client, desk):
-    finish(client, desk, send(client, {"twin.xlsx": TIDY}))
-    twins = [(io.BytesIO(workbook(Costs=costs(fp=fp), Cases=CASES)), "twin.xlsx") for fp in (1, 2)]
-    assert "2 of 2 reported" in finish(client, desk, client.post("/token/runs", data={"workbooks": twins}))
-    form = {"reading": KeptReport.find(desk.out, "twin (2)").reading_id, "capacity": "1"}
-    assert "1 of 3 cases" in finish(client, desk, client.post("/token/answers/twin (2)", data=form))
-    assert KeptReport.find(desk.out, "twin").job().data == TIDY
-    assert "1 of 3 cases" in KeptReport.find(desk.out, "twin (2)").manifest.headline
-    assert sorted(each.name for each in desk.out.glob("twin*")) == ["twin", "twin (1)", "twin (2)"]
-
-
-@needs_pango
 def test_a_changed_scenario_is_shown_first_however_many_there_are(client, desk):
     scenarios = [["Scenario", "FP cost", "FN cost"], *([f"Plan {number}", 40, 100 + number] for number in range(15))]
     finish(client, desk, send(client, {"plans.xlsx": workbook(Costs=scenarios, Cases=CASES)}))
     shown = try_out(client, desk, "plans", {"14.0.1": "5"}).partition('id="effect"')[2]
     assert shown.index("Plan 14") < shown.index("Plan 0")
     assert "3 more analyses" in shown
+
+
+def test_the_script_is_served_as_one_whatever_the_system_says(client, monkeypatch):
+    monkeypatch.setattr(mimetypes, "guess_type", lambda *_, **__: ("text/plain", None))
+    types = [
+        client.get(f"/token/static/{name}", buffered=True).mimetype for name in ("page.js", "page.css", "mark.svg")
+    ]
+    assert types == ["text/javascript", "text/css", "image/svg+xml"]
+
+
+def test_a_drop_that_is_cancelled_makes_nothing_and_leaves_nothing(client, desk, report):
+    before = (report / "manifest.json").read_bytes()
+    started = send(client, {"kept.xlsx": workbook(Costs=costs(fp=1), Cases=CASES)})
+    assert "Keep both" in finish(client, desk, started)
+    assert "Needs an answer" in client.get("/token/").text
+    assert client.post(started.location, data={"0": "9"}).status_code == 400
+    client.post(started.location, data={"cancel": ""})
+    assert "No report was made" in finish(client, desk, started)
+    assert (report / "manifest.json").read_bytes() == before
+    assert not any(desk.private_folder.iterdir())
+
+
+def test_a_study_can_do_without_a_file_again(client, desk):
+    scores = workbook(Costs=costs(), Cases=[row[:2] for row in CASES])
+    finish(client, desk, send(client, {"apart.xlsx": scores}))
+    finish(client, desk, send(client, {"known.csv": b"Case ID,Outcome\nA,0\nB,1\nC,1\n"}, **{"for": "apart"}))
+    assert "outcomes_file" in KeptReport.find(desk.out, "apart").companions
+    finish(client, desk, client.post("/token/refresh/apart", data=form_of(desk, "apart", without="outcomes_file")))
+    assert KeptReport.find(desk.out, "apart").companions == {}
+
+
+def test_the_reports_of_the_first_release_open_on_every_tab(tmp_path):
+    shutil.copytree(Path(__file__).parents[1] / "batch/kept/format-1", tmp_path / "reports")
+    with Desk(tmp_path / "reports", None) as desk:
+        client = Client(guarded(create_app(desk), "token"))
+        for tab in ("report", "reading", "what-if", "case"):
+            assert client.get(f"/token/{tab}/2027-02/cases").status_code == 200

@@ -1,13 +1,14 @@
-from readings import read
 from workbooks import CASES, costs, counts, settings, workbook
 
 from reportgen.engine.analyse import conclude
+from reportgen.model.job import Job
+from reportgen.pipeline import study_of
 from reportgen.web.what_if import try_out
 
 
 def tried(typed, **sheets):
-    study = read(workbook(**sheets))
-    return try_out(study, conclude(study, evidence=False), typed)
+    study = study_of(Job("book.xlsx", workbook(**sheets), None))
+    return try_out(study, conclude(study, evidence=False), typed, {})
 
 
 def figures(typed, **sheets):
@@ -30,5 +31,5 @@ def test_counts_are_valued_at_the_populations_base_rate_as_in_the_memo():
 def test_the_form_is_filled_in_and_read_with_the_locales_decimal_mark():
     sheets = {"Costs": costs(fp=1.234), "Cases": CASES, "Settings": settings(Locale="de_DE")}
     what_if = tried({"0.0.1": "1,234", "0.0.2": "1.500"}, **sheets)
-    assert what_if.costs[1].given == "1,234"
+    assert what_if.groups["Amounts"][1].given == "1,234"
     assert what_if.notes == ("Do not act, event happens (false negative cost): 1.500 instead of 160",)
