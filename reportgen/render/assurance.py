@@ -19,10 +19,16 @@ def how_sure(conclusions: Conclusions, words: Wording) -> list[str]:
         points.append(effect(evidence.effect, words))
     if lead.advice == "follow":
         points.append(" ".join(repair(lead, words)))
-        if evidence.saving and evidence.saving_on_current and evidence.saving.verdict != "cannot_tell":
-            points.append(words.saving(lead, evidence.saving))
+        simple = evidence.saving
+        if simple and (leads_with_return(lead) or (evidence.saving_on_current and simple.verdict != "cannot_tell")):
+            points.append(words.saving(lead, simple))
     points.insert(1, " ".join(_among_models(conclusions, words)))
     return list(filter(None, points))[:_MOST_POINTS]
+
+
+def leads_with_return(lead: Analysis) -> bool:
+    """The first question about a budget is what it brings back, unless there is a policy of today to beat."""
+    return lead.kind == "budget" and lead.advice == "follow" and not lead.evidence.saving_on_current
 
 
 def _without_cases(lead: Analysis, words: Wording) -> Iterator[str]:

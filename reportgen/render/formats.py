@@ -126,7 +126,9 @@ class Show:
         return next(each for each in range(2, places + 1) if rounded(number, each) == rounded(number, places))
 
     def money(self, number: Number, places: int | None = None) -> str:
-        text = self.amount(number, self._money_places(number) if places is None else places)
+        return self.in_currency(self.amount(number, self._money_places(number) if places is None else places))
+
+    def in_currency(self, text: str) -> str:
         if not self.currency:
             return text
         if not self.currency_leads:

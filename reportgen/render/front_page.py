@@ -7,7 +7,7 @@ from reportgen.model.analysis import Conclusions, Decisions
 from reportgen.model.evidence import CHANCE, Bridge, Saving
 from reportgen.model.finding import Finding
 from reportgen.model.study import Counts
-from reportgen.render.assurance import how_sure, repair
+from reportgen.render.assurance import how_sure, leads_with_return, repair
 from reportgen.render.privacy import band_name
 from reportgen.render.remarks import drift
 from reportgen.render.risks import what_could_change
@@ -58,10 +58,12 @@ class FrontPage:
 
     def _change(self) -> Iterator[str]:
         lead = self._lead
+        if lead.fit and sum(new := lead.fit.new_per_action):
+            yield self._say("front.new_cases", new[0], new=self._show.count(sum(new)), done=self._deeds[0].done)
         limit = lead.decisions and lead.decisions.limit
         if limit and limit.binding and limit.saving:
             yield self._say(f"front.worth.{limit.binding}", limit.places, amount=self._money.total(limit.saving))
-        if baseline := lead.evidence.baseline:
+        if (baseline := lead.evidence.baseline) and not leads_with_return(lead):
             yield self._words.saving(lead, baseline)
         moves = lead.swap.moves if lead.swap else ()
         if len(moves) > _MOST_MOVES:
@@ -75,9 +77,6 @@ class FrontPage:
     def _measures(self) -> Iterator[str]:
         """What the business counts: the cases acted on, the events among them, and the event rate among the rest."""
         lead, show = self._lead, self._show
-        if lead.fit and sum(new := lead.fit.new_per_action):
-            done = self._deeds[0].done
-            yield self._say("front.new_cases", new[0], new=show.count(sum(new)), done=done)
         reach = lead.reach
         if not reach or len(self._deeds) > 2 or not all(reach.per_action) or reach.share_caught is None:
             return
@@ -155,7 +154,10 @@ class FrontPage:
         lead, show, say, money = self._lead, self._show, self._say, self._money
         saving = lead.evidence.saving if lead.advice == "simple_rule" else lead.evidence.baseline
         if saving and (decisions := lead.decisions):
-            yield self._saving_figure(saving)
+            if decisions.limit and leads_with_return(lead):
+                yield Figure(say("figure.return"), money.total(decisions.limit.saving), say("figure.on_spend"))
+            else:
+                yield self._saving_figure(saving)
             each = say(
                 "figure.each",
                 amount=money.each(abs(decisions.total) / decisions.cases),

@@ -48,6 +48,11 @@ def same_words(one: str, other: str) -> bool:
     return len(ours) == len(theirs) and all(map(same_stem, ours, theirs))
 
 
+def is_form_of(name: str, word: str) -> bool:
+    """`defaulted` and `fraudulent` are forms of their words, and `badge` and `order is late` are not."""
+    return name == word or (len(word) > 3 and name.isalpha() and name.startswith(word))
+
+
 def is_refusal(action: str) -> bool:
     """Whether an action's name only says that the other one is not taken: `No voucher`, `Don't mail`."""
     return bool(_REFUSAL.fullmatch(action.casefold()))

@@ -113,8 +113,7 @@ class Phrases:
     def _forms_of_event(self, name: str | None) -> dict[str, str]:
         known = (key.split(".")[1] for key in self._sentences if key.startswith("events."))
         word = grammar.without_article((name or "").casefold())
-        word = word if word.isalpha() else ""
-        if entry := next(filter(word.startswith, known), None):
+        if entry := next((each for each in known if grammar.is_form_of(word, each)), None):
             listed = {form: self._sentences.get(f"events.{entry}.{form}") for form in _EVENT_FORMS}
             general = self._forms_of_noun(listed["event"] or entry)
             return general | {form: text.format_map(Values(self._common)) for form, text in listed.items() if text}

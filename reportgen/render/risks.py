@@ -46,7 +46,9 @@ def driver_value(driver: Driver, value: Number, words: Wording) -> str:
     is_typed = value == driver.value
     if "%" in (driver.number_format or ""):
         return words.show.percent(value, 8) if is_typed else words.show.share(value)
-    return words.show.exact(value) if is_typed else words.show.significant(value)
+    shown = words.show.exact(value) if is_typed else words.show.significant(value)
+    is_money = any(sign and sign in (driver.number_format or "") for sign in (*"$£€¥₹", words.show.currency))
+    return words.show.in_currency(shown) if is_money else shown
 
 
 def driver_name(driver: Driver, words: Wording) -> str:
@@ -54,9 +56,10 @@ def driver_name(driver: Driver, words: Wording) -> str:
 
 
 def _drivers(lead: Analysis, words: Wording) -> Iterator[str]:
-    reachable = [each for each in lead.drivers if each.is_reachable and each.break_even is not None]
+    reachable = [each for each in lead.drivers if each.is_reachable and each.break_even]
     other = words.alternative(lead, lead.evidence.baseline.against) if lead.evidence.baseline else ""
     openings = ("" if other == words.say("alternative.nothing") else "beats_", "also_")
+    reachable[1:] = [each for each in reachable[1:] if _is_near(each)]
     for opening, each in zip(openings, reachable, strict=False):
         yield words.say(
             f"risk.{opening}{'at_least' if each.pays_above else 'at_most'}",
@@ -67,6 +70,11 @@ def _drivers(lead: Analysis, words: Wording) -> Iterator[str]:
         )
     if lead.drivers and lead.drivers[0] not in reachable[:_MOST_DRIVERS] and len(reachable) < _MOST_DRIVERS:
         yield from _swing(lead, lead.drivers[0], words)
+
+
+def _is_near(found: Sensitivity) -> bool:
+    """Whether the break-even is within a factor of two of the assumption."""
+    return bool(found.driver.value) and 1 / 2 <= (found.break_even or 0) / found.driver.value <= 2
 
 
 def _swing(lead: Analysis, most: Sensitivity, words: Wording) -> Iterator[str]:

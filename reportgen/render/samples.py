@@ -74,7 +74,7 @@ def typical_amounts(analysis: Analysis, words: Wording) -> list[tuple[str, list[
         for each in named
     )
     if 0 < len(named) <= _MOST_AMOUNTS and are_amounts:
-        found = [(each.heading, each.numbers[rows].tolist()) for each in named]
+        found = [(sentence(each.heading.replace("_", " ")), each.numbers[rows].tolist()) for each in named]
     else:
         first = analysis.typical[0].cost
         found = [
