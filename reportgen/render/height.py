@@ -5,12 +5,17 @@ The measures are those of base.css and report.css, with the letter widths of Ari
 
 import math
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import repeat
 
 TYPE_SIZE = 8.6
 _PAPER = {"A4": (493, 740), "Letter": (510, 690)}  # inside the margins
-_LETTER = 0.47  # of the type size, with what line ends waste
+_LETTER, _DIGIT = 0.455, 0.53  # of the type size
+_LINE_END, _WORD, _FIGURE_LETTERS = (
+    3,
+    8,
+    22,
+)  # in letters: what a line break wastes, a long word, a label and its figure
 _LEADING = 1.4
 _HALF = 0.478
 _FRACTION = 1.15  # the lines that one adds
@@ -58,15 +63,15 @@ class Pages:
             / self._height
         )
 
-    def after_front(self) -> int:
-        """The pages that follow, where no block is split that fits on one."""
-        pages, used, heading = 1, 0.0, 0.0
+    def after_front(self) -> float:
+        """The pages that follow, with the share of the last, where no block is split that fits on one."""
+        pages, used, heading = 0, 0.0, 0.0
         for block in self._rest:
             height = heading + _height(block, self._width, TYPE_SIZE)
             heading = height if block.names[-1] in ("h2", "h3") else 0.0
             if not heading:
                 pages, used = (pages + 1, height) if used + height > self._height else (pages, used + height)
-        return pages + int(used // self._height)
+        return pages + used / self._height
 
 
 def _parsed(body: str) -> _Box:
@@ -76,7 +81,7 @@ def _parsed(body: str) -> _Box:
         if width:
             box.children.append(_Box(["svg"], aspect=int(height) / int(width)))
         elif text:
-            box.lines[-1] += len(_ENTITY_OR_SPACE.sub(" ", text.strip("\n")))
+            box.lines[-1] += len(_ENTITY_OR_SPACE.sub(" ", text.strip("\n") if text.strip() else ""))
         elif tag == "br":
             box.lines.append(0)
         elif tag in _INLINE:
@@ -108,44 +113,40 @@ def _height(box: _Box, width: float, size: float) -> float:
 
 
 def _line_count(box: _Box, width: float, size: float) -> float:
-    wrapped = sum(math.ceil(letters * _LETTER * size / width) for letters in box.lines if letters > 1)
-    return wrapped + _FRACTION * len(box.lines_with_fractions)
+    room = width / (_LETTER * size)
+    wrapped = (
+        1 if letters <= room else math.ceil(letters / max(room - _LINE_END, 4)) for letters in box.lines if letters
+    )
+    return sum(wrapped) + _FRACTION * len(box.lines_with_fractions)
 
 
 def _table_height(table: _Box, width: float, size: float) -> float:
     rows = [row.children for row in table.children if row.children]
     if "figures" in table.names:
-        details = max(math.ceil(cell.lines[-1] * _LETTER * size * len(rows[0]) / width - 0.6) for cell in rows[0])
-        return size * (6.8 + _LEADING * 0.9 * max(details, 1))
+        room = (width / len(rows[0]) - size) / 0.9
+        details = max(math.ceil((cell.lines[-1] - _FIGURE_LETTERS) * _LETTER * size / room) for cell in rows[0])
+        return size * (6.8 + _LEADING * max(details, 1))
     size *= _TABLE_SIZE
-    widths = list(_column_widths(table, rows, width, size))
-    lines = (
-        max(
-            1,
-            *(
-                _line_count(cell, room if len(row) == len(widths) else width, size)
-                for cell, room in zip(row, widths, strict=False)
-            ),
-        )
-        for row in rows
-    )
-    return size * (
-        _TABLE_MARGINS + 2.5 * ("sign" in table.names) + sum(each * _LEADING + _CELL_PADDING for each in lines)
-    )
+    widths = _column_widths(table, rows, width, size)
+    padding = _CELL_PADDING + 0.18 * ("working" in table.names)
+    height = _TABLE_MARGINS + 2.5 * ("sign" in table.names)
+    for row in rows:
+        rooms = widths if len(row) == len(widths) else [width / len(row)] * len(row)
+        height += _LEADING * max(1, *map(_line_count, row, rooms, repeat(size))) + padding
+    return size * height
 
 
-def _column_widths(table: _Box, rows: list[list[_Box]], width: float, size: float) -> Iterator[float]:
-    """Figures get the room that they need, and the other columns share the rest by their longest texts."""
+def _column_widths(table: _Box, rows: list[list[_Box]], width: float, size: float) -> list[float]:
+    """Figures get the room that they need, and the columns share the rest by their longest texts."""
     if share := next((_LABEL_SHARES[name] for name in table.names if name in _LABEL_SHARES), None):
-        yield from (width * share - 1.4 * size, width * (1 - share))
-        return
+        return [width * share - 1.4 * size, width * (1 - share)]
     count = max(map(len, rows), default=0)
-    columns = list(zip(*(row for row in rows if len(row) == count), strict=True))
-    most = [_LETTER * size * max(max(*cell.lines, 1) for cell in column) for column in columns]
-    least = [
-        min(wanted, _LETTER * size * max(max(cell.lines) if cell.names[:2] == ["n", "td"] else 9 for cell in column))
-        for column, wanted in zip(columns, most, strict=True)
-    ]
+    least, most = [], []
+    for column in zip(*(row for row in rows if len(row) == count), strict=True):
+        figures = max((max(cell.lines) for cell in column if cell.names == ["n", "td"]), default=0)
+        text = max(max(cell.lines) for cell in column)
+        least.append(size * max(_DIGIT * figures, _LETTER * min(text, _WORD)))
+        most.append(max(least[-1], size * _LETTER * text) + 0.01)
     spare = max(width - count * _CELL_GAP * size - sum(least), 0)
     stretch = min(spare / ((sum(most) - sum(least)) or 1), 1)
-    yield from (low + (high - low) * stretch + 0.01 for low, high in zip(least, most, strict=True))
+    return [low + (high - low) * stretch for low, high in zip(least, most, strict=True)]

@@ -50,6 +50,8 @@ _MEMO_DEPTHS = (
 )
 _FRONT_SCALES = [step / 50 for step in range(68, 41, -1)]
 _FULL_PAGE = 0.96
+_NEARLY_EMPTY = 0.4
+_WORTH_A_PAGE = 3  # the levels of detail above this one are not
 
 
 def report_page(report: Report, findings: Sequence[Finding], words: Wording) -> str:
@@ -64,7 +66,9 @@ def memo_page(report: Report, findings: Sequence[Finding], words: Wording) -> st
     fill = partial(filled, "report.html", report.job.templates, **values, is_memo=True)
     for depth in _MEMO_DEPTHS:
         pages = Pages(fill(depth=depth, front_scale=1), report.study.settings.paper or words.show.paper)
-        if 1 + pages.after_front() <= _most_pages(report.conclusions):
+        length = 1 + pages.after_front()
+        ends_nearly_empty = length % 1 < _NEARLY_EMPTY and depth.detail > _WORTH_A_PAGE
+        if length <= _most_pages(report.conclusions) and not ends_nearly_empty:
             break
     scale = next((each for each in _FRONT_SCALES if pages.front_share(each) <= _FULL_PAGE), _FRONT_SCALES[-1])
     return fill(depth=depth, front_scale=scale)

@@ -31,8 +31,11 @@ def what_could_change(conclusions: Conclusions, findings: Sequence[Finding], wor
     assumption = " ".join(_drivers(lead, words)) or " ".join(_most_telling_cost(lead, words))
     if lead.advice == "simple_rule":
         assumption = words.say("risk.mended")
-    others = [*_limit(lead, words), *_scenarios(conclusions, words), *_unexpected(lead, words)]
+    others = [*_unexpected(lead, words), *_limit(lead, words), *_scenarios(conclusions, words)]
     points = list(filter(None, [assumption, *others]))[: _MOST_POINTS - len(warned)] + warned
+    real_gaps = [each for each in lead.breakdowns if each.gap and each.gap.is_beyond_chance]
+    if len(points) < 2 and real_gaps:
+        points.append(gap(lead, max(real_gaps, key=lambda each: each.gap.size if each.gap else 0), words))
     if len(points) < 2 and lead.advice == "follow":
         is_tested = lead.outcomes.usable or not lead.decisions
         points.append(
@@ -145,8 +148,6 @@ def _unexpected(lead: Analysis, words: Wording) -> Iterator[str]:
         yield words.say("risk.hidden_rows", hidden)
     if lead.decisions and (rates := study.settings.base_rates):
         yield words.say("risk.shifted", training=show.percent(rates[0], 6), population=show.percent(rates[1], 6))
-    if real_gaps := [each for each in lead.breakdowns if each.gap and each.gap.is_beyond_chance]:
-        yield gap(lead, max(real_gaps, key=lambda each: each.gap.size if each.gap else 0), words)
 
 
 def group_name(group: Group, words: Wording) -> str:

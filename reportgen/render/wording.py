@@ -7,7 +7,7 @@ from functools import cached_property
 from reportgen.model.analysis import Analysis
 from reportgen.model.evidence import Alternative, Saving
 from reportgen.model.finding import Finding
-from reportgen.model.settings import Capacity
+from reportgen.model.settings import COST_KEYS, Capacity
 from reportgen.model.study import Amount, Cost, Counts, TableReading
 from reportgen.model.what_if import Change
 from reportgen.render.formats import Number, short_names
@@ -229,8 +229,10 @@ class Wording(RuleWords):
             return self.say("change.source", old=self.show.exact(cost.changed_from))
         if cost.place:
             return str(cost.place)
-        is_assumed = isinstance(cost, Amount) and not cost.value and not cost.stated
-        return self.say("change.not_given" if is_assumed else "change.stated")
+        if cost.stated or not isinstance(cost, Amount) or cost.value:
+            return self.say("change.stated")
+        origins = (self.study.plan.origins.get(key, "proposed") for key in (*COST_KEYS, "actions"))
+        return self.say("change.not_given" if all(each == "proposed" for each in origins) else "change.zero")
 
     @property
     def changes(self) -> list[str]:
