@@ -10,7 +10,7 @@ from itertools import repeat
 
 TYPE_SIZE = 8.6
 _PAPER = {"A4": (493, 740), "Letter": (510, 690)}  # inside the margins
-_LETTER, _DIGIT = 0.455, 0.53  # of the type size
+_LETTER, _LETTER_IN_CELL, _DIGIT = 0.455, 0.52, 0.54  # of the type size; a short text does not average out
 _LINE_END, _WORD, _FIGURE_LETTERS = (
     3,
     8,
@@ -145,8 +145,8 @@ def _column_widths(table: _Box, rows: list[list[_Box]], width: float, size: floa
     for column in zip(*(row for row in rows if len(row) == count), strict=True):
         figures = max((max(cell.lines) for cell in column if cell.names == ["n", "td"]), default=0)
         text = max(max(cell.lines) for cell in column)
-        least.append(size * max(_DIGIT * figures, _LETTER * min(text, _WORD)))
-        most.append(max(least[-1], size * _LETTER * text) + 0.01)
+        least.append(size * max(_DIGIT * figures, _LETTER_IN_CELL * min(text, _WORD)))
+        most.append(max(least[-1], size * _LETTER_IN_CELL * text) + 0.01)
     spare = max(width - count * _CELL_GAP * size - sum(least), 0)
     stretch = min(spare / ((sum(most) - sum(least)) or 1), 1)
-    return [low + (high - low) * stretch for low, high in zip(least, most, strict=True)]
+    return [(low + (high - low) * stretch) * _LETTER / _LETTER_IN_CELL for low, high in zip(least, most, strict=True)]
