@@ -272,6 +272,23 @@ def test_a_filled_column_is_one_calculation(monkeypatch):
     assert places == ["Cases!C2:C501", "Cases!D2:D501"]
 
 
+def test_errors_in_a_column_of_formulas_stay_in_their_rows():
+    opened = with_values(book(Cases=[["x", "y"], *([row - 7, f"=1/A{row}"] for row in range(2, 50))]))
+    assert [opened.sheet("Cases").value_at((row, 1)) for row in (5, 6, 7)] == [-1, "#DIV/0!", 1]
+    assert calculator(opened).amount("=COUNT(Cases!B:B)") == 47
+    assert refusal(calculator(opened).amount, "=SUM(Cases!B:B)").place == at("Cases!B7")
+
+
+def test_a_formula_that_gives_an_array_is_refused():
+    finding = refusal(calculator(S=down(*["=SEQUENCE(2)"] * 40)).amount, "=SUM(S!A1:A40)")
+    assert (finding.code, finding.place) == ("several_values", at("S!A1"))
+
+
+def test_a_running_column_follows_a_stale_start():
+    cells = down(("=3+4", 6), *((f"=A{row}+1", row + 6) for row in range(1, 2100)))
+    assert calculator(S=cells, by_excel=True).amount("=MAX(S!A2:A2100)") == 2106
+
+
 def test_a_sweep_is_left_as_it_was_saved():
     sweep = [[row / 1000, f'=COUNTIFS(Cases!$A$1:$A$2000,">="&A{row})'] for row in range(1, 1001)]
     opened = with_values(book(Sweep=sweep, Cases=down(*[0.5] * 2000), Costs=down(4, "=A1*2", "=COUNT(Cases!A:A)")))
