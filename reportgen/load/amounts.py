@@ -131,7 +131,7 @@ class AmountReader:
     def _check_range(self, cost: Cost, text: str) -> None:
         if isinstance(cost, Amount) and cost.value and not _SMALLEST_AMOUNT < abs(cost.value) < LARGEST_AMOUNT:
             place = next(iter(self.calculator.references(text).cells), None) if is_formula(text) else None
-            message = f"{place or text} gives {float(cost.value):g}, which is beyond any real amount."
+            message = f"{place or text} gives a number that is beyond any real amount."
             raise Refused(Finding("out_of_range", "error", message, "Correct it.", place))
 
     def _traced(self, cost: Cost, formula: str, sign: int) -> Cost:
@@ -145,16 +145,21 @@ class AmountReader:
             return replace(cost, stated=None)
         terms = terms_of(formula)
         if len(terms) > 1:
-            items = tuple(self._traced(self.calculated(term, sign), term, sign) for term in terms)
+            items = tuple(self._item(term, sign, references.cells) for term in terms)
             places = [cell for cell in references.cells if cell.sheet == references.cells[0].sheet]
-            return replace(
-                cost, place=reduce(or_, places), items=tuple(each for each in items if isinstance(each, Amount))
-            )
+            return replace(cost, place=reduce(or_, places), items=items)
         place = references.cells[0]
         if not terms:
             return replace(cost, place=place, label=self.labels.name(place), formula=formula)
         cell = cell_at(self.book, place)
         return replace(cost, place=place, label=self.labels.name(place), formula=cell.formula if cell else None)
+
+    def _item(self, term: str, sign: int, cells: Sequence[Place]) -> Amount:
+        """Items that stand side by side are named by their headings."""
+        item = self._traced(self.calculated(term, sign), term, sign)
+        assert isinstance(item, Amount) and item.place
+        run_across = cells[0].top == cells[-1].top
+        return replace(item, label=self.labels.heading(item.place) if run_across else item.label.rpartition(" / ")[2])
 
     def setting(self, formula: str) -> tuple[SettingValue, Place | None]:
         """A number for a setting. A formula that is one typed cell gives what the cell shows, which may be `10%`."""

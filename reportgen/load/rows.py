@@ -94,9 +94,7 @@ def _warn_of_ids(cases: Columns, ids: int, repeats: Ints) -> None:
 def ask_about_repeats(cases: Columns, repeats: Ints) -> None:
     place, size = cases.row_place(repeats[0]), len(cases)
     rows = "1 row" if len(repeats) == 1 else f"{len(repeats):,} rows"
-    message = (
-        f"{rows} of {quote(place.sheet)}, the first at {place}, repeat an earlier row in every column. Are they copies?"
-    )
+    message = f"An earlier row is repeated whole in {rows} of {quote(place.sheet)}, from {place} on. Are they copies?"
     options = [
         Option(f"Count each once: {size - len(repeats):,} cases", {"repeated_rows": "once"}),
         Option(f"Count every row: {size:,} cases", {"repeated_rows": "each"}),

@@ -54,12 +54,12 @@ def as_typed(value: SettingValue) -> str:
 
 def _how_to_answer(question: Question, otherwise: str) -> str:
     """Every answer is spelled out alike, so that none looks like the one to paste."""
-    where = "with --set, in reportgen.toml or on a Settings sheet"
+    where = f'with --set, in reportgen.toml or as "{SPECS[question.setting].name}" on a Settings sheet'
     ways = []
     for option in question.options[:_OPTIONS_SPELLED_OUT]:
         lines = ", ".join(toml_line(key, value) for key, value in option.settings.items())
         is_plain = list(option.settings.values()) == [option.label]
-        ways.append(lines if is_plain else f"for {quote(option.label)}, {clip(lines, _LONGEST_LINE)}")
+        ways.append(lines if is_plain else f"{clip(lines, _LONGEST_LINE)} ({clip(option.label, _LONGEST_LINE)})")
     if not ways:
         return f"{otherwise} Set {question.setting} {where}.".strip()
     return f'Answer with "reportgen check", or {where}: {"; or ".join(ways)}. {otherwise}'.strip()

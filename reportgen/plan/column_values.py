@@ -40,6 +40,8 @@ class Categories:
 
 def spelling(value: str) -> str:
     """What the ways to write one outcome share: `Y`, `yes` and `1`, or `No-show` and `no show`."""
+    if value in DASHES:
+        return "-"
     if (flag := flag_of(value)) is not None:
         return "yes" if flag else "no"
     value = value.strip()

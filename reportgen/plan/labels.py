@@ -51,6 +51,10 @@ class Labels:
         found = self._locate(place)
         return next(filter(None, found[0].of(found[1])), "") if found else ""
 
+    def heading(self, place: Place) -> str:
+        found = self._locate(place)
+        return found[0].of(found[1])[1] if found else ""
+
     def of(self, place: Place, is_heading: bool = False) -> list[str]:
         """Nothing for a cell that has no labels. A heading is its own label."""
         if not (found := self._locate(place)):

@@ -117,7 +117,9 @@ def _may_count_cases(mention: Mention, cases: int, words: Vocabulary) -> bool:
     is_share = mention.shown.endswith("%") and (words.has(about, "capacity") or words.has(about, "work"))
     is_count = mention.number.is_integer() and 1 <= mention.number < cases and not mention.shown.endswith("%")
     is_priced = mention.is_money or mark_of(about, words) in MONEY
-    is_measured = words.has(about, "measure", "threshold", "score") and not words.has(about, "work")
+    # In "Max call length (min)", what it is in comes last.
+    last_word = words.without(about, "limit", "filler").rpartition(" ")[2] if mention.cell else about.partition(" ")[0]
+    is_measured = words.is_just(last_word, "measure") or words.has(about, "threshold", "score", "probability")
     return (is_count or is_share) and not (is_priced or is_measured or _is_for_each_thing(mention.about, words))
 
 

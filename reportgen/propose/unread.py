@@ -6,6 +6,7 @@ from reportgen.formulas.syntax import column_reference
 from reportgen.model.column import Kind
 from reportgen.model.finding import Option
 from reportgen.model.problems import quote
+from reportgen.model.text import clip
 from reportgen.plan.ranges import range_text
 from reportgen.propose.cases.sample import Sample
 from reportgen.propose.context import Context, Values
@@ -40,7 +41,7 @@ def ask_for_costs(cases: Sample | None, scored: Sequence[int], witnesses: Witnes
         if mark_of(each[0], words) in MONEY or currency_in(f"{each[0]} {each[1].text} {each[1].number_format}")
     ]
     amounts = [
-        (f"{quote(text)}, {cell.place}, {cell.text}", text, f"={cell.place.address}")
+        (f"{clip(text)}: {cell.text} in {cell.place}", text, f"={cell.place.address}")
         for text, cell in (priced or labelled)[:40]
     ]
     for index in money_columns(cases, scored) if cases else ():
@@ -59,6 +60,9 @@ def ask_for_costs(cases: Sample | None, scored: Sequence[int], witnesses: Witnes
             fits = {each: sum(clues([each[1]], witnesses, words)[0].agreement(slot)) for each in amounts}
             ranked = sorted(fits, key=fits.__getitem__, reverse=True)
             options = [Option(label, {key: formula}) for label, _, formula in ranked[:_AMOUNTS_OFFERED]]
+            if slot == FP and ranked and not context.is_stated("tp_cost"):
+                label, _, formula = ranked[0]
+                options.insert(1, Option(f"{label}, and a hit costs the same", {key: formula, "tp_cost": formula}))
             otherwise = "Give a number, a cell or a formula; or a workbook of costs as costs_file."
             context.problems.ask("no_costs", None, f"{opening}What is the cost of {what}?", key, options, otherwise)
             opening = ""

@@ -29,6 +29,10 @@ class Fit:
         return self.gain > 1.5 and abs(self.surplus) < BEYOND_CHANCE and not self.is_cut
 
     @property
+    def is_unrelated(self) -> bool:
+        return abs(self.separation) < 2 and BEYOND_CHANCE < abs(self.surplus) < np.inf
+
+    @property
     def may_be_forecast(self) -> bool:
         return self.separation > 0.5 and abs(self.surplus) < BEYOND_CHANCE and not self.is_cut
 

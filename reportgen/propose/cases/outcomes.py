@@ -53,7 +53,12 @@ def likeliest_outcomes(sample: Sample, columns: Sequence[int], scores: Floats, s
     """By their words, and by the scores where the words are weak or tie."""
     claims = {index: _claim(sample[index], _own_heading(sample, index), subjects) for index in columns}
     fits = {index: sample[index].best_fit(scores) for index in columns}
-    claims = {index: claim for index, claim in claims.items() if claim == Claim.PLAIN or not fits[index].is_cut}
+    claims = {index: claim for index, claim in claims.items() if claim >= Claim.THE_EVENT or not fits[index].is_cut}
+    # A vague heading is not enough for a column that plainly has nothing to do with the scores.
+    claims = {
+        index: Claim.NONE if claim <= Claim.RELATED and fits[index].is_unrelated else claim
+        for index, claim in claims.items()
+    }
     forecast = [index for index in claims if fits[index].is_forecast]
     best = max(claims.values(), default=Claim.NONE)
     named = [index for index, claim in claims.items() if claim == best > Claim.NONE]
@@ -81,6 +86,8 @@ def choose_outcome(sample: Sample, scored: Sequence[int], scores: Floats, subjec
     fits = {index: sample[index].best_fit(scores) for index in columns}
     after_scores = [index for index in columns if index > max(scored, default=-1)]
     doubtful = distinct or [index for index in after_scores if fits[index].follows or fits[index].may_be_forecast]
+    if len(doubtful) == 1 and sample.words.has(sample.heading(doubtful[0]), "established"):
+        return doubtful[0]
     if doubtful:
         ranked = sorted(doubtful, key=lambda index: -fits[index].separation)
         headings = listing([quote(sample.heading(index)) for index in ranked], "or")

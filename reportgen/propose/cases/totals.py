@@ -63,13 +63,7 @@ class Totals:
         adds_up = words.has(label.text, "total", "average")
         if row.has_id:
             return words.has(label.text, "total") and self._sums_up(row, _EXACTLY)
-        is_amid_cases = profile.resembles[max(row.index - 1, 0) : row.index + 2].sum() == min(row.index + 2, 3)
-        if (
-            is_amid_cases
-            and not profile.is_coded
-            and not self._sums_up(row, _AS_ROUNDED / 10)
-            and not row.score.formula
-        ):
+        if self._is_amid_cases(row) and not self._sums_up(row, _AS_ROUNDED / 10) and not row.score.formula:
             return False
         if profile.is_coded and not profile.resembles[row.index]:
             return True
@@ -78,6 +72,11 @@ class Totals:
         if not words.without(label.text, *_SUMMARY, "probability", "score", "filler", "count_hint"):
             return True
         return adds_up and self._is_unlike_a_name(row, label.text)
+
+    def _is_amid_cases(self, row: Row) -> bool:
+        """And like them, where cases go by their names."""
+        around = self.profile.resembles[max(row.index - 1, 0) : row.index + 2]
+        return not self.profile.is_coded and bool(around.all()) and row.index + 1 < len(self.profile.resembles)
 
     def _is_unlike_a_name(self, row: Row, label: str) -> bool:
         """Whether the rest of the row, or its place, shows `North total` to be one."""
@@ -109,8 +108,9 @@ class Totals:
         )
 
     def _sums(self, index: int) -> Iterator[float]:
-        """The sum and the mean of all cases above a row, and of those in its section."""
+        """The sum and the mean of all cases above a row, of those in its section, and of those below it."""
         above = self._running[index]
-        for total, cases in (above - self._left_out, above - self._running[self._section_start]):
+        below = self._running[-1] - self._running[index + 1]
+        for total, cases in (above - self._left_out, above - self._running[self._section_start], below):
             if cases > 1:
                 yield from (total, total / cases)

@@ -95,7 +95,9 @@ def _crossed_below(view: View, row: int, column: int, axes: AxisWords) -> dict[i
 
     def lean(heading: str, labels: Sequence[str]) -> int:
         happened = (
-            axes.words.has(heading, "state") + 2 * axes.matches_subject(labels) + any(map(axes.words.sides, labels))
+            axes.words.has(heading, "state")
+            + 2 * axes.matches_subject([heading, *labels])
+            + any(map(axes.words.sides, labels))
         )
         return axes.lean(heading) + happened - any(axes.lean(label) < 0 for label in labels) - 20 * (len(labels) > 2)
 

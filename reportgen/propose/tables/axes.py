@@ -28,6 +28,13 @@ class AxisWords:
             or words.relation(one, other) == -1
         )
 
+    def are_known_opposites(self, labels: Sequence[str]) -> bool:
+        """`Defective` and `Good`."""
+        return (
+            len(labels) == 2
+            and sum(self.words.sides(labels[0]).values()) * sum(self.words.sides(labels[1]).values()) < 0
+        )
+
     def is_axis(self, labels: Sequence[str], around: Sequence[Cell]) -> bool:
         named = (
             self.any_says(around)

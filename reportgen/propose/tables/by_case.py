@@ -23,10 +23,12 @@ def column_term(sample: Sample, index: int, sign: int | None = None) -> Term:
     default = "benefit" if sample.settings.amounts == "benefits" else "cost"
     mark = mark_of(column.heading, words)
     sign = sign or (-1 if (mark if mark in MONEY else default) == "benefit" else 1)
-    numbers = sample.table.parsed(index, sample.settings.decimal_mark).values[sample.rows]
+    parsed = sample.table.parsed(index, sample.settings.decimal_mark)
+    numbers = parsed.values[sample.rows]
     mean = float(np.nanmean(numbers)) if np.isfinite(numbers).any() else None
     scale = Fraction(1 if scale_hidden_by(column.number_format or "") > 1 else scale_in(column.heading))
-    units = (column.text_at(0), "", column.number_format or "", column.heading)
+    shown = column.text_at(int(parsed.typed_as_percent.argmax()))
+    units = (shown, "", column.number_format or "", column.heading)
     assert column.place is not None
     return Term(column_reference(sample.table.name_of(index)), column.place, column.heading, mean, sign, scale, units)
 

@@ -53,10 +53,18 @@ class CostProposer:
             self._drafts(in_order(found, slots_of(found[0], order), order.sign)) for order in ranked[:_ORDERS_OFFERED]
         ]
         is_answered = any(replace(entry.cell.place, file="") in stated_cells for entry in found[0].marks)
-        if plain.is_clear(ranked) and (is_answered or not found[0].table.is_doubtful):
+        if plain.is_clear(ranked) and (
+            is_answered or not (found[0].table.is_doubtful or self._may_always_cost(labels))
+        ):
             return choices[0]
         self._ask_which_is_which(labels, ranked, choices, found[0].table.place)
         return []
+
+    def _may_always_cost(self, labels: Sequence[str]) -> bool:
+        """Of two amounts, `Inspection` may be paid on a hit too, where `Wasted inspection` is not."""
+        return len(labels) == 2 and not any(
+            self._context.words.has(label, "like_false_alarm", "wrong") for label in labels
+        )
 
     def _drafts(self, found: Sequence[Series]) -> list[Draft]:
         by_case = self._headed | self._stated_columns
@@ -87,7 +95,7 @@ class CostProposer:
                 for order in ranked[:_ORDERS_OFFERED]
             ]
             if plain.strength(labels, self._witnesses, self._context.words) >= len(labels) * 0.6 and ranked:
-                if plain.is_clear(ranked):
+                if plain.is_clear(ranked) and len(labels) == 4:
                     return [choices[0][0].with_terms(in_one_unit(choices[0][0].every_term))]
                 self._ask_which_is_which(labels, ranked, choices, terms[0].place)
                 return []
@@ -106,6 +114,12 @@ class CostProposer:
                 ]
                 kind = ", as gains" * (order.sign < 0)
                 options.append(Option(listing(parts)[0].upper() + listing(parts)[1:] + kind, self.values(drafts)))
+            if drafts and self._may_always_cost(labels):
+                always = [replace(draft, terms=draft.terms | {TP: draft.terms[FP]}) for draft in drafts]
+                miss, acting = (quote(labels[order.slots.index(slot)]) for slot in (FN, FP))
+                options.insert(
+                    -1, Option(f"Acting always costs {acting}, and missing one is {miss}", self.values(always))
+                )
         message = f"Which of the amounts at {place} is which: {listing([quote(label) for label in labels])}?"
         self._problems.ask(
             "costs_unclear", place, message, "fn_cost", options, "Or state each as a number, a cell or a formula."
@@ -161,7 +175,8 @@ class CostProposer:
             ]
             doubts = [doubt for doubt in draft.doubts if any(doubt.term.place == term.place for term in terms)]
             doubts += doubts_about_units(terms, self._context.settings.currency, self._context.words)
-            for doubt in [*doubts, *(doubts_about_currency(self._cases, terms) if self._cases else ())]:
+            doubts += doubts_about_currency(self._cases, terms) if self._cases else ()
+            for doubt in {doubt.code: doubt for doubt in reversed(doubts)}.values():
                 self._ask_about(doubt, drafts, turn)
         return drafts
 

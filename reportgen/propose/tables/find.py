@@ -1,18 +1,22 @@
 """Every small table of a workbook."""
 
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 
 from reportgen.propose.context import Context
 from reportgen.propose.tables.anchors import Anchor, inline_tables, outcome_anchors, pair_anchors
 from reportgen.propose.tables.entry import Table
 from reportgen.propose.tables.grids import find_grids
 from reportgen.propose.tables.lists import find_lists
+from reportgen.propose.tables.marks import MONEY, mark_of
 from reportgen.propose.tables.plain import Witnesses
 from reportgen.propose.tables.plain_lists import plain_anchors
 from reportgen.propose.tables.runs import runs_down
 from reportgen.propose.vocabulary import Vocabulary
 from reportgen.sources.sheet import Address
 from reportgen.sources.view import View
+
+_SURELY_RESULTS = 3.3  # the strength that only four labels can have
 
 
 def find_tables(context: Context, witnesses: Witnesses) -> Iterator[Table]:
@@ -27,13 +31,38 @@ def find_tables(context: Context, witnesses: Witnesses) -> Iterator[Table]:
         yield from _lists(upright, turned, _beside_textbook_names(upright, anchors), words)
         for view in (upright, turned):
             yield from find_lists(view, pair_anchors(view, words, subjects), words)
+        groups = [
+            (*each, view) for view in (upright, turned) for each in plain_anchors(view, anchors, witnesses, words)
+        ]
+        yield from _plain_lists([each for each in groups if each[0] >= _SURELY_RESULTS], words)
+        yield from _lists(upright, turned, _surely_outcomes(upright, anchors, words), words)
         # Turned first: of three actions that run across, the upright view would see only two.
         for view in (turned, upright):
             yield from find_grids(view, words, subjects, context.settings.actual_axis)
-        for view in (upright, turned):
-            for _, group in list(plain_anchors(view, anchors, witnesses, words)):
-                yield from find_lists(view, group, words)
+        yield from _plain_lists(groups, words)
         yield from _lists(upright, turned, {at: anchor for at, anchor in anchors.items() if upright[at]}, words)
+
+
+def _plain_lists(groups: Sequence[tuple[float, dict[Address, Anchor], View]], words: Vocabulary) -> Iterator[Table]:
+    for _, group, view in groups:
+        if all(view[at] for at in group):
+            yield from find_lists(view, group, words)
+
+
+def _surely_outcomes(view: View, anchors: Mapping[Address, Anchor], words: Vocabulary) -> dict[Address, Anchor]:
+    """Everyday names in a row or column that has three different outcomes, or two that are priced."""
+    free = {at: anchor for at, anchor in anchors.items() if view[at]}
+
+    def sure_lines(axis: int) -> set[int]:
+        outcomes = Counter(line for line, _ in {(at[axis], anchor.slot) for at, anchor in free.items()})
+        return {
+            at[axis]
+            for at, each in free.items()
+            if outcomes[at[axis]] > (1 if mark_of(each.label, words) in MONEY else 2)
+        }
+
+    rows, columns = sure_lines(0), sure_lines(1)
+    return {at: anchor for at, anchor in free.items() if at[0] in rows or at[1] in columns}
 
 
 def find_unlikely_tables(context: Context, witnesses: Witnesses) -> Iterator[Table]:

@@ -133,6 +133,8 @@ class _Grid:
         has_axis = grid.axes.is_axis(grid._column_labels, grid._above()) or grid._has_actions_across
         if not (has_axis or grid._is_square or is_bare_square):
             return None
+        if len({normalise(each) for each in grid._row_labels}) > 2 and not grid._has_just_two_states:
+            return None
         # Of three headings in a row, the pair is the two that are each other's opposite.
         shifted = [other.text, view[top, left + 2].text]
         return None if grid.axes.are_opposed(shifted) and not grid.axes.are_opposed(grid._column_labels) else grid
@@ -151,6 +153,21 @@ class _Grid:
         rows, axes = self._row_labels, self.axes
         has_states = len(rows) == 2 and axes.are_opposed(rows) and axes.matches_subject(rows)
         return has_states and any(axes.lean(label) < 0 for label in self._column_labels)
+
+    @property
+    def _has_just_two_states(self) -> bool:
+        """Three or more actions are a rare thing to find, and a table of drivers or items is a common one."""
+        view, words, labels = self.view, self.words, self._column_labels
+        is_named = (
+            self.axes.are_opposed(labels) or self.axes.all_say(labels) > 0 or self.axes.any_says(self._above()) > 0
+        )
+        are_states = is_named or all(self.axes.matches_subject([label]) for label in labels)
+        neighbours = [column for column in (self.left - 1, self.left + 2) if view[self.body[0], column].is_value]
+        is_derived = all(
+            words.has(view[self.top, each].text, "total", "derived", "threshold", "id", "capacity", "limit")
+            for each in neighbours
+        )
+        return are_states and is_derived
 
     @property
     def _is_square(self) -> bool:
@@ -193,6 +210,7 @@ class _Grid:
         clear = {vote > 0 for vote in votes if abs(vote) >= PLAINLY}
         if not clear:
             by_subject = self.axes.matches_subject(rows) - self.axes.matches_subject(columns)
+            by_subject = by_subject or self.axes.are_known_opposites(rows) - self.axes.are_known_opposites(columns)
             by_verb = any(self.axes.lean(each) < 0 for each in columns) - any(self.axes.lean(each) < 0 for each in rows)
             clear = {vote > 0 for vote in ([by_subject] if by_subject else [*votes, by_verb]) if vote}
         return ("rows" if clear.pop() else "columns") if len(clear) == 1 else None

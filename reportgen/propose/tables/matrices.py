@@ -87,7 +87,7 @@ def draft_of(
         )
         if not is_left_to_column:
             by_position[layout.positions[entry]].append(term)
-    draft = Draft(series, layout, {}, [], [*doubts, *_provisional(terms, context)])
+    draft = Draft(series, layout, {}, [], [*doubts, *_provisional(terms, series, context)])
     for position, own in by_position.items():
         draft.terms[position] = _combined(own, position, draft)
     return draft
@@ -105,7 +105,11 @@ def _doubts_about_sign(term: Term, context: Context) -> Iterator[Doubt]:
         )
 
 
-def _provisional(terms: Mapping[Entry, Term], context: Context) -> Iterator[Doubt]:
+def _provisional(terms: Mapping[Entry, Term], series: Series, context: Context) -> Iterator[Doubt]:
+    table = series.table
+    for text in (each for each in (*table.titles[:1], *table.notes[:1]) if context.words.has(each, "provisional")):
+        message = f"The text by the costs at {table.place} says {quote(text)}. Are they the ones to use?"
+        yield Doubt("provisional_cost", next(iter(terms.values())), message)
     for entry, term in terms.items():
         for remark in (each for each in entry.remarks if context.words.has(each.text, "provisional")):
             yield Doubt(

@@ -3,10 +3,10 @@
 Of the orders that the labels could be in, most would make a wrong decision pay. The labels' clues rank the rest.
 """
 
-from collections import Counter
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations, permutations
+from itertools import permutations
 
 from reportgen.model.text import normalise, same_stem
 from reportgen.propose.vocabulary import Vocabulary
@@ -15,6 +15,8 @@ TP, FP, FN, TN = range(4)
 SLOTS_OF = {2: (FP, FN), 3: (TP, FP, FN), 4: (TP, FP, FN, TN)}
 _CLEAR_LEAD = 4
 _STRONG = 2
+_EMPTY_WORDS = ("filler", "connective", "actual", "cost", "benefit", "per")
+_DENYING_PREFIX = re.compile(r"(?:non|un(?!der|it))(?=\w{4})")
 # What each kind of word says of having acted, and of the event.
 _CUES = {"like_hit": (1, 1), "like_false_alarm": (1, -1), "like_miss": (-1, 1), "correct_rejection": (-1, -1)}
 
@@ -53,55 +55,58 @@ def tokens(label: str, words: Vocabulary) -> list[Token]:
     for word in normalise(label).split():
         if words.is_just(word, "negation"):
             is_denied = True
-        elif (
-            len(word) > 2
-            and not word.isdigit()
-            and not any(
-                words.is_just(word, each) for each in ("filler", "connective", "actual", "cost", "benefit", "per")
-            )
-        ):
-            has_prefix = (
-                word.startswith(("un", "non"))
-                and len(word) > 6
-                and not words.sides(word)
-                and not word.startswith(("under", "unit"))
-            )
-            found.append((word.removeprefix("non").removeprefix("un") if has_prefix else word, is_denied != has_prefix))
+        elif len(word) > 2 and not word.isdigit() and not any(words.is_just(word, each) for each in _EMPTY_WORDS):
+            prefix = None if words.sides(word) else _DENYING_PREFIX.match(word)
+            found.append((word[prefix.end() :] if prefix else word, is_denied != bool(prefix)))
             is_denied = False
     return found
 
 
-def _is_same(one: Token, other: Token) -> bool:
-    return one[1] == other[1] and same_stem(one[0], other[0])
+def _bearers(token: Token, every: Sequence[Sequence[Token]]) -> tuple[int, ...]:
+    """The labels that have a word, in some form."""
+    word, denied = token
+    return tuple(
+        turn for turn, own in enumerate(every) if any(denied == each[1] and same_stem(word, each[0]) for each in own)
+    )
 
 
 def clues(labels: Sequence[str], witnesses: Witnesses, words: Vocabulary) -> list[Clue]:
     every = [tokens(label, words) for label in labels]
+    sides = {
+        word: _side(word, label, witnesses, words) for label, own in zip(labels, every, strict=True) for word, _ in own
+    }
 
-    def bearers(token: Token) -> int:
-        return sum(any(_is_same(token, each) for each in own) for own in every)
+    def state(token: Token) -> int:
+        """`Donate` says what `donated` does."""
+        side = sides[token[0]] or next((each for word, each in sides.items() if each and same_stem(word, token[0])), 0)
+        return -side if token[1] else side
 
     found = []
     for label, own in zip(labels, every, strict=True):
         # A word that most labels have names the case, and says nothing of it.
-        telling = [token for token in own if bearers(token) <= 2]
-        states = {token: _state(token, label, witnesses, words) for token in telling}
-        others = [token for token in telling if not states[token]]
-        cue = _cue(label, own, words)
-        is_denied_elsewhere = any(bearers((word, True)) for word, denied in others if not denied)
-        is_denied_here = [2 if bearers((word, False)) else 1 for word, denied in others if denied]
-        is_passive = words.has(words.without(label, "like_false_alarm"), "inaction")
-        acted = -2 if is_passive else -max(is_denied_here) if is_denied_here else 2 * is_denied_elsewhere
-        happened = max(-3, min(3, sum(set(states.values())))) or _phrase_state(label, witnesses, words) * (
-            not any(states.values())
-        )
-        was_right = 2 * (words.has(label, "correct") - words.has(label, "wrong"))
-        found.append(
-            Clue(
-                acted + 2 * cue[0] * (acted * cue[0] <= 0), happened + 2 * cue[1] * (happened * cue[1] <= 0), was_right
-            )
-        )
+        telling = [token for token in own if len(_bearers(token, every)) <= 2]
+        states = set(map(state, telling)) - {0}
+        happened = max(-3, min(3, sum(states))) if states else _phrase_state(label, witnesses, words)
+        acted = _acted(label, [token for token in telling if not state(token)], every, words)
+        cued_action, cued_state = _cue(label, own, words)
+        was_right = _STRONG * (words.has(label, "correct") - words.has(label, "wrong"))
+        found.append(Clue(_with_cue(acted, cued_action), _with_cue(happened, cued_state), was_right))
     return found
+
+
+def _with_cue(said: int, cue: int) -> int:
+    """A cue that only agrees adds nothing, and one that disagrees takes away."""
+    return said if said * cue > 0 else said + _STRONG * cue
+
+
+def _acted(label: str, own: Sequence[Token], every: Sequence[Sequence[Token]], words: Vocabulary) -> int:
+    """Surest where one label denies what another says: `mailed` and `not mailed`."""
+    if words.has(words.without(label, "like_false_alarm"), "inaction"):
+        return -_STRONG
+    contrasted = [denied for word, denied in own if _bearers((word, not denied), every)]
+    if contrasted:
+        return -_STRONG if contrasted[0] else _STRONG
+    return -any(denied for _, denied in own)
 
 
 def _cue(label: str, own: Sequence[Token], words: Vocabulary) -> tuple[int, int]:
@@ -116,12 +121,12 @@ def _cue(label: str, own: Sequence[Token], words: Vocabulary) -> tuple[int, int]
     return (acted.pop() if len(acted) == 1 else 0), (happened.pop() if len(happened) == 1 else 0)
 
 
-def _state(token: Token, label: str, witnesses: Witnesses, words: Vocabulary) -> int:
-    word, denied = token
-    if words.has(word, "inaction") and words.has(label, "left_alone"):
+def _side(word: str, label: str, witnesses: Witnesses, words: Vocabulary) -> int:
+    """Above 0 for a word that names the event, and below for its opposite."""
+    if word in ("left", "leave") and words.has(label, "left_alone"):
         return 0
     said = next((3 * sign * relation for text, sign in witnesses if (relation := words.relation(text, word))), 0)
-    return (said or _known_side(word, witnesses, words)) * (-1 if denied else 1)
+    return said or _known_side(word, witnesses, words)
 
 
 def _known_side(text: str, witnesses: Witnesses, words: Vocabulary) -> int:
@@ -138,14 +143,10 @@ def _phrase_state(label: str, witnesses: Witnesses, words: Vocabulary) -> int:
     return _known_side(phrases[0], witnesses, words) if len(phrases) == 1 and not words.is_negated(label) else 0
 
 
-def shared_words(labels: Sequence[str], words: Vocabulary) -> Counter[tuple[int, int]]:
-    """For each two labels, the words that they alone have. Such labels share their action or their state."""
-    every, shared = [tokens(label, words) for label in labels], Counter[tuple[int, int]]()
-    for pair in combinations(range(len(labels)), 2):
-        for token in every[pair[0]]:
-            bearers = tuple(turn for turn, own in enumerate(every) if any(_is_same(token, each) for each in own))
-            shared[pair] += bearers == pair
-    return +shared
+def shared_words(labels: Sequence[str], words: Vocabulary) -> set[tuple[int, ...]]:
+    """The pairs of labels that alone have some word. Such labels share their action or their state."""
+    every = [tokens(label, words) for label in labels]
+    return {bearers for own in every for token in own if len(bearers := _bearers(token, every)) == 2}
 
 
 def strength(labels: Sequence[str], witnesses: Witnesses, words: Vocabulary) -> float:
@@ -164,7 +165,7 @@ def orders(
     fixed: Mapping[int, int],
 ) -> list[Order]:
     """The likeliest first. `fixed` gives the slots that the settings state, by label. Counts have no `amounts`."""
-    own, shared = clues(labels, witnesses, words), shared_words(labels, words) if len(labels) == 4 else {}
+    own, shared = clues(labels, witnesses, words), shared_words(labels, words) if len(labels) == 4 else set()
     found = []
     for slots in permutations(SLOTS_OF[len(labels)]):
         if any(slots[turn] != slot for turn, slot in fixed.items()):

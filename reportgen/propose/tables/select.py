@@ -14,6 +14,8 @@ from reportgen.propose.tables.marks import MONEY, Mark
 from reportgen.propose.tables.series import Series, split
 from reportgen.propose.working import rests_on
 
+_MOST_COMPARED = 12
+
 
 def current_series(tables: Iterable[Table], made_from: Sequence[Place], context: Context) -> list[Series]:
     """Less what is hidden or struck through, and what is worked out from the columns in `made_from`."""
@@ -24,7 +26,8 @@ def current_series(tables: Iterable[Table], made_from: Sequence[Place], context:
             gone = span(entry.cell for entry in table.entries if entry not in current)
             context.note("not_current", gone, f"Amounts in {gone} are hidden or struck through, and were not used.")
         table.entries, table.is_hidden = current or table.entries, table.is_hidden or not current
-        found += split(table, context.words)
+        own = split(table, context.words)
+        found += [series for series in own if not context.words.has(series.name, "for_reference")] or own
     is_working = {
         id(each)
         for each in found
@@ -77,7 +80,7 @@ def select_costs(found: Sequence[Series], context: Context) -> list[Series]:
         )
     else:
         others = [series for series in found if not series.is_counts and (series.is_money or _is_plausible(series))]
-        costs = _best(others, context)
+        costs = _best(_without_drivers(others, context), context)
         costs += [
             series for series in others if series not in costs and _is_plausible(series) and _completes(series, costs)
         ]
@@ -86,10 +89,27 @@ def select_costs(found: Sequence[Series], context: Context) -> list[Series]:
     return _join(costs)
 
 
+def _without_drivers(found: Sequence[Series], context: Context) -> list[Series]:
+    """A table that another's amounts are worked out from is no rival to it."""
+    if len({series.table for series in found}) < 2:
+        return list(found)
+    whole = [series for series in found[:_MOST_COMPARED] if len(_slots(series)) > 2 and not series.table.is_doubtful]
+
+    def is_drivers(series: Series) -> bool:
+        is_named = all(isinstance(slot, int) for slot in _slots(series))
+        users = [entry.cell.place for each in whole if each.table is not series.table for entry in each.marks]
+        return not is_named and any(rests_on(context.costs, cell, [series.table.place]) for cell in users)
+
+    return [series for series in found if not is_drivers(series)] or list(found)
+
+
 def select_counts(found: Sequence[Series], costs: Sequence[Series], context: Context) -> list[Series]:
     rest = [series for series in found if not any(series.entries[0] in each.marks for each in costs)]
     _ask_about_unmarked([series for series in rest if not series.is_counts and not series.is_money], context)
-    return _join(_best([series for series in rest if series.is_counts and _is_whole(series, rest, costs)], context))
+    counts = _best([series for series in rest if series.is_counts and _is_whole(series, rest, costs)], context)
+    # Last year's counts are no rival model, but an "old model" is one.
+    current = [each for each in counts if not context.words.has(each.name, "past_period")]
+    return _join(current or counts)
 
 
 def _within(
