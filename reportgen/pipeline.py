@@ -77,7 +77,7 @@ def _as_costs(job: Job, file: InputFile) -> Option | None:
         return None
     answer = {"costs_file": file.name}
     paired = replace(job, overrides={**job.overrides, **answer}, companions={**job.companions, "costs_file": file})
-    return reading._leading_to(Option(f"The costs in {file.name}", answer), study_of(paired), job)
+    return reading.leading_to(Option(f"The costs in {file.name}", answer), study_of(paired), job)
 
 
 def _series(job: Job, study: Study) -> str:

@@ -131,7 +131,7 @@ def with_consequences(files: Files, job: Job, study: Study) -> Study:
         others = _likeliest([each for each in findings if each is not finding])
         options = finding.question.options
         tried = [
-            _leading_to(option, answered({**others, **option.settings}), job) for option in options[:_OPTIONS_TRIED]
+            leading_to(option, answered({**others, **option.settings}), job) for option in options[:_OPTIONS_TRIED]
         ]
         return replace(finding, question=replace(finding.question, options=(*tried, *options[_OPTIONS_TRIED:])))
 
@@ -151,7 +151,7 @@ def _likeliest(findings: Sequence[Finding]) -> dict[str, SettingValue]:
     }
 
 
-def _leading_to(option: Option, study: Study, job: Job) -> Option:
+def leading_to(option: Option, study: Study, job: Job) -> Option:
     from reportgen.engine.analyse import conclude
     from reportgen.render.wording import Wording
 

@@ -8,8 +8,10 @@ from reportgen.model.finding import Option
 from reportgen.model.place import Place
 from reportgen.model.problems import as_typed, quote
 from reportgen.model.settings import SettingValue, setting_line
-from reportgen.model.text import normalise
+from reportgen.model.text import normalise, same_stem
 from reportgen.plan.cells import setting_in
+from reportgen.plan.labels import Labels
+from reportgen.plan.pins import cells_of
 from reportgen.plan.stated import Stated
 from reportgen.propose.context import Context
 from reportgen.propose.setting_sources import labelled_cells, stated_in
@@ -81,6 +83,19 @@ def named_capacity(context: Context) -> Iterator[Stated]:
             if is_named and value.is_value and not words.has(unit.text, "part_period", "measure") and not unit.is_value:
                 yield from stated_in("capacity", label, value, context.problems)
                 sheet.claimed[label.at] = sheet.claimed[value.at] = True
+
+
+def propose_limited_action(actions: Sequence[str], context: Context) -> None:
+    """`Review capacity` says which of several actions it limits."""
+    limits = [context.stated[key] for key in ("capacity", "budget") if key in context.stated]
+    places = [place for each in limits for place in cells_of(each.value)[:1]]
+    label = " ".join(Labels(context.files.costs).name(place) for place in places)
+    named = [
+        name
+        for name in actions
+        if any(same_stem(normalise(name), word) for word in normalise(label).split() if len(word) > 2)
+    ]
+    context.propose(limited_action=named[0] if len(named) == 1 and len(actions) > 2 else None)
 
 
 def _sheets(context: Context) -> list[Sheet]:

@@ -1,6 +1,6 @@
 """Files and stated settings -> the settings that complete them, and questions where the evidence leaves a doubt."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from reportgen.model.plan import Plan
@@ -18,7 +18,7 @@ from reportgen.propose.cases.roles import Roles
 from reportgen.propose.cases.sample import Sample
 from reportgen.propose.cases.sureness import Sureness
 from reportgen.propose.context import Context, unclaimed
-from reportgen.propose.limits import ask_about_limits, named_capacity
+from reportgen.propose.limits import ask_about_limits, named_capacity, propose_limited_action
 from reportgen.propose.setting_sources import from_labelled_cells, from_settings_tables
 from reportgen.propose.tables.plain import FP, TN
 from reportgen.propose.tables.terms import formula
@@ -106,6 +106,7 @@ def _propose_roles_and_amounts(found: Sequence[Found], sample: Sample | None, la
     amounts.propose_counts()
     propose_terms(amounts.drafts, amounts.sides.event, headings, context)
     values = context.proposed | {key: each.value for key, each in context.stated.items()}
+    propose_limited_action(list(actions) if isinstance(actions := values.get("actions"), Mapping) else [], context)
     has_counts = COUNT_KEYS[0] in values
     if sample and not is_none(as_list(values.get("probability_column", []))):
         cells = cells_of([values.get(key, "") for key in (*COST_KEYS, "actions")])[:40]

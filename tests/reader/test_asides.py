@@ -13,16 +13,15 @@ from readings import (
     TN,
     TP,
     P,
-    Y,
     accepted,
     edited,
     errors,
     matrices,
+    read,
     spelled,
     table,
 )
-
-from reportgen.model.finding import Question
+from workbooks import workbook
 
 
 def with_column(heading, *cells):
@@ -107,66 +106,80 @@ def test_the_currency_may_come_from_the_cases_cost_columns():
     assert accepted({"Cases": cases}).terms.currency == "€"
 
 
-def test_a_cost_marked_as_provisional_is_used_with_a_warning():
-    study = accepted({"Costs": with_column("Comment", None, "Agreed in May", "Placeholder, ask Finance", None)})
-    assert matrices(study) == [MATRIX]
-    assert [(each.code, each.place.cell) for each in warnings(study)] == [("provisional_cost", "C4")]
+@pytest.mark.parametrize(
+    "rows",
+    [with_column("Comment", None, "Agreed in May", "Placeholder, ask Finance", None), [*COSTS, [], ["Not agreed yet"]]],
+)
+def test_a_cost_marked_as_provisional_is_a_question(rows):
+    (error,) = errors({"Costs": rows})
+    assert error.code == "provisional_cost"
+    assert matrices(accepted({"Costs": rows}, error.question.options[0].settings)) == [MATRIX]
 
 
 def with_notes(*rows):
     return {"Read me": list(rows), "Costs": COSTS, "Cases": CASES}
 
 
-@pytest.mark.parametrize(
-    "label",
-    [
-        "Max calls per week",
-        "Maximum number of home visits this month",
-        "Máximo de inspecciones al mes",
-        "Höchstzahl Prüfungen",
-        "Crew capacity (surveys this month)",
-        "Maximum number of cases we can review",
-    ],
-)
-def test_a_plain_limit_in_everyday_words_is_the_capacity(label):
+@pytest.mark.parametrize("label", ["Capacity", "Review capacity", "Team capacity per month"])
+def test_a_named_capacity_is_applied_unless_a_setting_says_none(label):
     assert accepted(with_notes([label, 2])).settings.capacity.amount == 2
-    assert accepted(with_notes([label, 2]), {"capacity": "none"}).settings.capacity is None
+    study = read(workbook(**with_notes([label, 2])), overrides={"capacity": "none"})
+    assert study.settings.capacity is None
+    assert [each.overrides for each in study.settings.given] == ["2 ('Read me'!B1)"]
 
 
 @pytest.mark.parametrize(
     "rows",
     [
+        [["Max calls per week", 2]],
+        [["Maximum number of home visits this month", 2]],
+        [["Máximo de inspecciones al mes", 2]],
+        [["Höchstzahl Prüfungen", 2]],
+        [["Crew capacity (zones)", 2]],
         [["Mentoring places available", 2]],
         [["Max calls per day", 2]],
-        [["Maximum call-backs per day", 2]],
-        [["Team capacity per day", 2]],
-        [["Maximum extractions per week", 2]],
+        [["Capacity", 2, "per day"]],
+        [["Most digs the crews can do this month", 2]],
         [*COSTS, ["Scanner capacity", 2, "containers"]],
         [["In 2027 we can only do 2 inspections a quarter."]],
         [["Max visits", 2], ["Max calls", 2]],
     ],
 )
-def test_a_likely_limit_is_a_question(rows):
-    assert {each.question for each in errors(with_notes(*rows))} == {Question("capacity", ("2", "none"))}
-    assert not warnings(accepted(with_notes(*rows), {"capacity": "none"}))
+def test_any_other_limit_that_might_bind_is_a_question(rows):
+    (error,) = errors(with_notes(*rows))
+    first, *_, last = error.question.options
+    assert accepted(with_notes(*rows), first.settings).settings.capacity.amount == 2
+    assert "2 of 6" in first.leads_to
+    assert accepted(with_notes(*rows), last.settings).settings.capacity is None
 
 
 @pytest.mark.parametrize(
     "row",
     [
-        ["Reservoir capacity", 2],
+        ["Capacity", 2, "tonnes"],
         ["Max calls per customer", 2],
+        ["Max calls", 2, "per customer"],
         ["Max call length", 2],
-        ["Max offer", 2],
         ["Max hours per week", 2],
         ["We make up to 2 calls per customer."],
     ],
 )
-def test_a_limit_on_something_else_is_pointed_out_and_not_applied(row):
-    study = accepted(with_notes(row))
-    (warning,) = warnings(study)
-    assert (study.settings.capacity, warning.place.cell) == (None, "A1")
-    assert "Capacity | 2" in warning.fix
+def test_a_limit_on_something_else_is_no_capacity(row):
+    assert accepted(with_notes(row)).settings.capacity is None
+
+
+@pytest.mark.parametrize("typed", ["$2", "2 per day", 1e30])
+def test_a_capacity_is_a_number_of_cases(typed):
+    (error,) = errors({"Costs": COSTS, "Cases": CASES}, {"capacity": typed})
+    assert error.question.setting == "capacity"
+
+
+def test_a_budget_that_might_bind_is_a_question():
+    sheets = with_notes(["Campaign budget", 200], ["Spend per offer", 90])
+    (error,) = errors(sheets)
+    study = accepted(sheets, error.question.options[0].settings)
+    assert (study.settings.budget, study.scenarios[0].spend.value) == (200, 90)
+    assert accepted(with_notes(["Training budget", 200_000], ["Spend per offer", 90])).settings.budget is None
 
 
 @pytest.mark.parametrize("row", [["Max cost of a call", 25], ["Credit limit", 25], ["Offers are worth up to £25"]])
@@ -192,8 +205,8 @@ def test_several_scenarios_may_name_one_column():
 
 
 def test_without_costs_the_cases_money_columns_are_named():
-    (error,) = errors({"Cases": table({"ID": IDS, "Probability": P, "Cost to expedite": range(10, 16)})})
-    assert '"Cost to expedite"' in error.fix
+    found = errors({"Cases": table({"ID": IDS, "Probability": P, "Cost to expedite": range(10, 16)})})
+    assert [each.question.choices for each in found] == [("=[@[Cost to expedite]]",)] * 2
 
 
 @pytest.mark.parametrize(
@@ -217,8 +230,8 @@ def test_priced_items_count_with_their_quantities(headings):
     assert matrices(accepted({"Costing": rows})) == [(1760, 360, 3000, 0)]
 
 
-@pytest.mark.parametrize(("saved", "codes"), [((5, 2, 9, 0), []), ((0, 0, 0, 0), ["formula_not_calculated"])])
-def test_a_total_of_no_items_is_a_real_0_only_if_the_others_were_calculated(saved, codes):
+@pytest.mark.parametrize("saved", [(5, 2, 9, 0), (0, 0, 0, 0)])
+def test_totals_are_calculated_whatever_was_saved(saved):
     def edit(book, _):
         sheet = book.worksheets()[0]
         for row, cells in enumerate([["Cost item", TP, FP, FN, TN], ["Staff", 2, 2], ["Parts", 3, None, 9], ["Total"]]):
@@ -227,29 +240,12 @@ def test_a_total_of_no_items_is_a_real_0_only_if_the_others_were_calculated(save
         for letter, value in zip("BCDE", saved, strict=True):
             sheet.write_formula(f"{letter}4", f"=SUM({letter}2:{letter}3)", None, value)
 
-    assert [each.code for each in errors(edited(edit))] == codes
+    assert matrices(accepted(edited(edit))) == [(5, 2, 9, 0)]
 
 
-@pytest.mark.parametrize(
-    ("sheets", "code"),
-    [
-        ({"Actuals": table({"ID": IDS, "Actual outcome": Y})}, "outcomes_apart"),
-        ({"Cases": table({"ID": IDS, "Probability": P, "Outcome code": spelled("B", "K")})}, "no_outcome_column"),
-        (
-            {"Cases": table({"ID": IDS, "Probability": P, "Seen": ["pending", *spelled("Y", "N")[1:]]})},
-            "no_outcome_column",
-        ),
-    ],
-)
-def test_outcomes_that_are_not_read_are_pointed_out(sheets, code):
-    study = accepted({"Costs": COSTS, "Cases": table({"ID": IDS, "Probability": P})} | sheets)
-    assert [each.code for each in warnings(study)] == [code]
-
-
-@pytest.mark.parametrize("row", [["Crew capacity (zones)", 2], ["Scanner capacity", 2, "zones"]])
-def test_a_capacity_in_the_cases_own_unit_is_plain(row):
-    study = accepted(with_notes(row) | {"Cases": table({"Zone ID": IDS, "Probability": P})})
-    assert study.settings.capacity.amount == 2
+def test_a_column_of_flags_that_is_not_read_is_pointed_out():
+    cases = table({"ID": IDS, "Probability": P, "Seen": ["pending", *spelled("Y", "N")[1:]]})
+    assert [each.code for each in warnings(accepted({"Costs": COSTS, "Cases": cases}))] == ["no_outcome_column"]
 
 
 def test_the_currency_may_come_from_a_note_on_the_amounts():

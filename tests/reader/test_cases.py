@@ -206,7 +206,7 @@ def test_rows_found_are_used_or_left_out_with_a_reason():
 
 
 def test_repeated_ids_are_a_warning():
-    study = accepted({"Costs": COSTS, "Cases": [*CASES, CASES[1]]})
+    study = accepted({"Costs": COSTS, "Cases": [*CASES, [IDS[0], 0.5, 1]]})
     assert len(study.cases) == 7
     assert [(each.code, each.severity, each.place.cell) for each in study.findings] == [
         ("repeated_ids", "warning", "A8")
@@ -275,14 +275,13 @@ def test_another_form_of_the_events_word_is_not_its_opposite(heading):
 
 
 @pytest.mark.parametrize(
-    ("score", "outcome", "setting"),
-    [("Probability", "Did not donate", "event_value"), ("Probability of not donating", "Donated", "probability_of")],
+    ("score", "outcome"), [("Probability", "Did not donate"), ("Probability of not donating", "Donated")]
 )
-def test_a_reversal_that_the_data_contradict_is_a_question(score, outcome, setting):
+def test_a_reversal_that_the_data_contradict_is_a_question(score, outcome):
     rising = [(k / 60) ** 1.1 for k in range(60)]
     contradicting = table({score: rising, outcome: ["Yes" if p > 0.5 else "No" for p in rising]})
     agreeing = table({score: rising, outcome: ["No" if p > 0.5 else "Yes" for p in rising]})
-    assert [each.question.setting for each in errors({"Costs": GRID, "Data": contradicting})] == [setting]
+    assert [each.question.setting for each in errors({"Costs": GRID, "Data": contradicting})] == ["probability_of"]
     assert not errors({"Costs": GRID, "Data": agreeing})
 
 
@@ -355,8 +354,7 @@ def test_an_outcome_that_is_yet_to_come_is_unknown(text):
 
 
 @pytest.mark.parametrize("heading", ["Risk score (1-25)", "Score (0 to 999)"])
-def test_a_score_with_its_range_in_the_heading_is_refused(heading):
+def test_a_score_with_its_range_in_the_heading_is_never_taken_for_percentages(heading):
     rows = table({"Asset": IDS, heading: [15, 2, 12, 8, 6, 1], "Failed": Y})
-    assert ("not_probabilities", None) in [
-        (each.code, each.question) for each in errors({"Costs": COSTS, "Data": rows})
-    ]
+    (error,) = errors({"Costs": COSTS, "Data": rows})
+    assert error.question.choices == ("score",)

@@ -60,7 +60,12 @@ TWO_MODELS = {
 }
 
 
-@pytest.mark.parametrize("name", TWO_MODELS)
+def test_counts_for_each_cut_off_are_one_model_at_its_cheapest():
+    (counts,) = accepted({"Costs": COSTS, "Data": TWO_MODELS["by threshold"]}).counts
+    assert (counts.confusion, counts.cut_off) == (ONE, TWO_MODELS["by threshold"][1][0])
+
+
+@pytest.mark.parametrize("name", sorted(TWO_MODELS.keys() - {"by threshold"}))
 def test_two_models(name):
     assert figures({"Costs": COSTS, "Data": TWO_MODELS[name]}) == ([MATRIX], None, [ONE, OTHER])
 

@@ -79,7 +79,7 @@ def test_costs_by_case_need_no_table():
     assert matrices(study) == [(0, AMOUNTS[::-1], AMOUNTS, 0)]
 
 
-@pytest.mark.parametrize(("value", "code"), [(None, "blank_cell"), ("big", "not_a_number"), ("5%", "not_an_amount")])
+@pytest.mark.parametrize(("value", "code"), [(None, "blank_cell"), ("big", "not_a_number"), ("5%", "percentage")])
 def test_a_bad_cost_by_case(value, code):
     rows = cases({"FN cost": [100, value, *AMOUNTS[2:]]})
     assert refusal({"Costs": WITHOUT_FN, "Cases": rows}) == (code, "Cases!D3")
@@ -171,7 +171,8 @@ def test_no_action_is_dropped_for_its_name(name):
 
 @pytest.mark.parametrize("row", [["Refer", None, 20], ["Refer", None, None]])
 def test_an_action_without_its_cost(row):
-    assert refusal({"Costs": [*ACTIONS[:3], row, ACTIONS[3]]}) == ("blank_cell", "Costs!B4")
+    first, *_ = errors({"Costs": [*ACTIONS[:3], row, ACTIONS[3]]})
+    assert (first.code, str(first.place)) == ("blank_cell", "Costs!B4")
 
 
 @pytest.mark.parametrize(
@@ -202,11 +203,13 @@ def test_one_base_rate_alone_corrects_nothing_and_says_so():
 
 
 def test_a_combination_without_an_exact_method_is_refused_by_name():
+    counts = {"tp_count": 5, "fp_count": 6, "fn_count": 7, "tn_count": 8}
+    (finding,) = errors({"Costs": ACTIONS}, counts)
+    assert "counts and three or more actions" in finding.message
+
+
+def test_a_limit_on_three_actions_needs_to_know_which():
     (finding,) = errors({"Costs": ACTIONS, "Cases": CASES}, {"capacity": 2})
-    assert "capacity and three or more actions" in finding.message
-
-
-@pytest.mark.parametrize(("label", "places"), [("Review capacity per month", 2), ("Reservoir capacity", None)])
-def test_a_capacity_among_the_assumptions_counts_if_it_is_one_of_work(label, places):
-    capacity = accepted({"Costs": COSTS, "Cases": CASES, "Assumptions": [[label, 2]]}).settings.capacity
-    assert (capacity and capacity.amount) == places
+    assert finding.question.choices == ("Approve", "Review", "Decline")
+    study = accepted({"Costs": [*ACTIONS, [], ["Review capacity", 2]], "Cases": CASES})
+    assert study.scenarios[0].limited_action == 1

@@ -64,13 +64,11 @@ REFUSALS = [
     ("missing_cost", "Costs!A1:B4", {"Costs": COSTS[:4]}),
     ("conflicting_values", "Costs!B6", {"Costs": [*COSTS, [FP, 120]]}),
     ("unexplained_number", "Costs!B3", {"Costs": [[FP, 90], [FN, 210], ["Cost of treatment", 20]]}),
-    ("mixed_currencies", "Costs!A1:B5", {"Costs": amounts("Cost", "$20", "€90", 210, 5)}),
-    ("not_per_case", "Costs!A1:B5", {"Costs": amounts("Cost per 1,000 letters", *MATRIX)}),
+    ("mixed_currencies", "Costs!B3", {"Costs": amounts("Cost", "$20", "€90", 210, 5)}),
+    ("not_per_case", "Costs!B2", {"Costs": amounts("Cost per 1,000 letters", *MATRIX)}),
     ("bad_count", "Counts!B3", {"Counts": changed(COUNTS, 2, 1, -4)}),
-    ("bad_count", "Counts!B3", {"Counts": changed(COUNTS, 2, 1, 6.5)}),
     ("missing_count", "Counts!B2:B4", {"Counts": COUNTS[:4]}),
     ("unknown_setting", "Settings!A2", {"Settings": [["Setting", "Value"], ["Capacty", 3]]}),
-    ("unknown_setting", "Settings!A2", {"Settings": [["Setting", "Value"], ["Max reviews", 3]]}),
     ("forbidden_setting", "Settings!A2", {"Settings": [["Setting", "Value"], ["Logo", "logo.png"]]}),
     ("conflicting_setting", "Settings!B2", {"Settings": [["Capacity", 3], ["Capacity", 4]]}),
 ]
@@ -85,14 +83,21 @@ def test_a_refusal_names_its_place(code, place, sheets):
     assert finding.fix
 
 
-@pytest.mark.parametrize(
-    ("code", "formula", "saved"),
-    [("error_cell", "=NA()", "#N/A"), ("formula_not_calculated", "=1/4", 0), ("formula_not_calculated", "=1/4", "")],
-)
+def with_formula(sheet, cell, formula, saved):
+    return edited(lambda book, _: book.get_worksheet_by_name(sheet).write_formula(cell, formula, None, saved))
+
+
 @pytest.mark.parametrize(("sheet", "cell"), [("Cases", "B2"), ("Cases", "B7"), ("Costs", "B2")])
-def test_a_formula_needs_a_real_value(code, formula, saved, sheet, cell):
-    data = edited(lambda book, _: book.get_worksheet_by_name(sheet).write_formula(cell, formula, None, saved))
-    assert [(each.code, str(each.place)) for each in errors(data)] == [(code, f"{sheet}!{cell}")]
+def test_an_error_in_a_formula_is_refused(sheet, cell):
+    (finding,) = errors(with_formula(sheet, cell, "=NA()", "#N/A"))
+    assert str(finding.place) == f"{sheet}!{cell}"
+    assert "#N/A" in finding.message
+
+
+@pytest.mark.parametrize("saved", [0, ""])
+@pytest.mark.parametrize(("sheet", "cell", "formula"), [("Cases", "B2", "=12/100"), ("Costs", "B2", "=4*5")])
+def test_a_formula_without_a_real_value_is_calculated(saved, sheet, cell, formula):
+    assert figures(with_formula(sheet, cell, formula, saved)) == ([MATRIX], [P, Y], [])
 
 
 def test_every_problem_is_listed_at_once():
@@ -107,7 +112,8 @@ def test_many_bad_cells_of_one_kind_are_one_finding():
 
 
 def test_a_workbook_without_costs():
-    assert [each.code for each in errors({"Cases": CASES})] == ["no_costs"]
+    assert [each.question.setting for each in errors({"Cases": CASES})] == ["fn_cost", "fp_cost"]
+    assert figures({"Cases": CASES}, {"fn_cost": 210, "fp_cost": 90})[0] == [(0, 90, 210, 0)]
 
 
 def cases(**columns):
@@ -171,8 +177,12 @@ def test_a_range_makes_unmarked_numbers_counts():
     assert figures(sheets, {"counts_range": "Data!A1:B5"})[2] == [(5, 6, 7, 8)]
 
 
-def test_a_range_limits_the_cases():
-    assert figures({"Costs": COSTS, "Cases": CASES}, {"cases_range": "Cases!A1:C4"})[1] == [P[:3], Y[:3]]
+def test_a_range_that_ends_inside_the_cases_is_a_question():
+    sheets, closed = {"Costs": COSTS, "Cases": CASES}, {"cases_range": "Cases!A1:C4"}
+    (finding,) = errors(sheets, closed)
+    go_on, stop = finding.question.options
+    assert figures(sheets, closed | go_on.settings)[1] == [P, Y]
+    assert figures(sheets, closed | stop.settings)[1] == [P[:3], Y[:3]]
 
 
 @pytest.mark.parametrize("key", ["costs_range", "counts_range", "cases_range"])

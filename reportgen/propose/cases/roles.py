@@ -39,11 +39,17 @@ class Roles:
         return self._apart.sample if self._apart else self.sample
 
     def _scores_beside_outcomes(self, index: int | None) -> Floats:
-        if index is None:
+        if index is None or (
+            np.nanmin(self.sample[index].numbers, initial=1) >= 0.5 and self._has_labels_beside(index)
+        ):
             return np.full(len(self._holder.rows), np.nan)
         if not self._apart:
             return scores.as_fractions(self.sample[index].numbers)
         return scores.as_fractions(self._apart.aligned(self.sample.table.parsed(index, None, True).values))
+
+    def _has_labels_beside(self, index: int) -> bool:
+        """The score of a predicted label says nothing of which class is the event."""
+        return direction.label_beside_confidence(self.sample, index, predicted_column(self.sample)) is not None
 
     def _find_outcomes(self, subjects: Sequence[str]) -> list[int]:
         """Among the cases, and failing that in a table that shares their ids."""

@@ -83,6 +83,15 @@ class Frame:
             over = [cell for line in lines[:HEADER_REACH] if (cell := view.spanning((row, line))) and cell is not own]
             if not view.turned and any(self.words.has(cell.text, *OUTCOME_CONCEPTS) for cell in over):
                 break  # the headings of a table that runs across
+            if (
+                over
+                and gap
+                and not own
+                and not header
+                and view[row + 1, self.column].is_label
+                and view[row + 1, lines[0]].is_value
+            ):
+                break  # the top of a grid further up
             if over and self._is_header(own, over, is_first=not header):
                 header.append(row)
             elif header and not (view.turned and (over or own)):
