@@ -3,7 +3,7 @@
 import sys
 
 from reportgen.model.finding import Finding, by_severity
-from reportgen.model.job import OUTPUT_FILES, Outcome, Status
+from reportgen.model.job import OUTPUT_FILES, Content, Outcome, Status
 from reportgen.render.page import memo_page, report_page
 from reportgen.render.printer import start_printing
 from reportgen.render.remarks import remarks
@@ -25,7 +25,7 @@ def render(report: Report) -> Outcome:
     job, study, conclusions = report.job, report.study, report.conclusions
     words = Wording(study, job.templates)
     findings = by_severity([*study.findings, *(remarks(conclusions, words) if conclusions else ())])
-    files: dict[str, bytes] = {}
+    files: dict[str, Content] = {}
     wanted = job.outputs if conclusions else {"html"}
     printing = None
     if conclusions and wanted & {"pdf", "docx"}:
@@ -35,22 +35,22 @@ def render(report: Report) -> Outcome:
         if "docx" in wanted:
             from reportgen.render.word.document import word_file
 
-            files["docx"] = word_file(memo, job.date)
+            files[OUTPUT_FILES["docx"]] = word_file(memo, job.date)
     if conclusions and "xlsx" in wanted:
-        from reportgen.render.workbook.results import results_workbook
+        from reportgen.render.workbook.results import results_files
 
-        files["xlsx"] = results_workbook(report, conclusions, findings, words)
+        files |= results_files(report, conclusions, findings, words)
 
     def write_text_files() -> None:
-        files["json"] = results_json(report, findings, words)
+        files[OUTPUT_FILES["json"]] = results_json(report, findings, words)
         if "html" in wanted:
-            files["html"] = report_page(report, findings, words).encode(errors="replace")
+            files[OUTPUT_FILES["html"]] = report_page(report, findings, words).encode(errors="replace")
 
     write_text_files()
     status: Status = "ok" if conclusions else "refused"
     printed = printing() if printing else None
     if printed:
-        files["pdf"] = printed.pdf
+        files[OUTPUT_FILES["pdf"]] = printed.pdf
         if printed.undrawable:
             findings = by_severity([*findings, _missing_glyphs(printed.undrawable)])
             write_text_files()
@@ -60,7 +60,7 @@ def render(report: Report) -> Outcome:
         status,
         words.headline(conclusions.lead) if conclusions else words.refusal(findings),
         tuple(findings),
-        {name: files[kind] for kind, name in OUTPUT_FILES.items() if kind in files},
+        files,
         settings={each.name: each.text for each in study.settings.given},
         plan=study.plan,
         printer=printed.printer if printed else None,
@@ -68,8 +68,8 @@ def render(report: Report) -> Outcome:
 
 
 def _no_printer(chosen: str | None) -> Finding:
-    cause = "the Pango library, which WeasyPrint needs, is not installed"
-    fix = f"Install it and run again: {_INSTALL_PANGO}"
+    cause = "WeasyPrint needs the Pango library and a font, and one of them is not installed"
+    fix = f"Install Pango and run again: {_INSTALL_PANGO}"
     if chosen == "PlutoPrint":
         cause, fix = "PlutoPrint is not installed", "Remove the Printer setting, and run again."
     elif chosen:

@@ -13,7 +13,42 @@ from reportgen.render.workbook import decisions_sheet
 TIES = [0.18, 0.35, 0.11, 0.22, 9 / 28, 0.321428571428571, 0.3214, 0.3043478260869565, 0.1799999999, 0, 1]
 MATRICES = [(0, 90, 410, 0), (0, 350, 650, 0), (0, 1.1, 8.9, 0), (0, 2.2, 7.8, 0), (20, 90, 210, 0), (40, 150, 360, 10)]
 MATRICES += [(880, -120, 0, 0), (50, 30, 20, 0), (15, 15, 400, 25)]
+
+
+def with_drivers(share_lost):
+    return workbook(
+        Inputs=[["Share lost", share_lost], ["Hourly rate", 30], ["Hours", 0.5]],
+        Cases=[
+            ["Case ID", "Probability", "Outcome", "Amount", "Kind"],
+            *([f"C{k}", k / 20, k % 2, 15 * k, ["A&B", "<C>"][k % 2]] for k in range(20)),
+        ],
+        Settings=settings(
+            TP_cost="=Inputs!B2*Inputs!B3",
+            FP_cost="=Inputs!B2*Inputs!B3",
+            FN_cost='=[@Amount]*Inputs!B1*IF([@Kind]<>"A&B",1,0.5)+_xlfn.CEILING.MATH(Inputs!B3)',
+            TN_cost=0,
+            Current_cut_off=0.5,
+        ),
+    )
+
+
 INPUTS = {
+    "drivers": with_drivers(0.6),
+    "limited": workbook(Costs=costs(), Cases=CASES, Settings=settings(Capacity=5)),
+    "bands": workbook(
+        Costs=costs(),
+        Cases=[["Grade", "PD", "Loans", "Defaults"], ["A", 0.02, 500, 9], ["B", 0.2, 300, 63], ["C", 0.3, 150, 41]],
+        Settings=settings(Probability_column="PD", Count_column="Loans", Events_column="Defaults"),
+    ),
+    "score": workbook(
+        Costs=costs(),
+        Cases=[["Case ID", "Points", "Outcome"], *([f"C{k}", 500 + k, int(k % 7 < k / 9)] for k in range(60))],
+        Settings=settings(Probability_column="Points", Probability_scale="score"),
+    ),
+    "actions by case": workbook(
+        Settings=settings(Actions='{Approve = ["=[@Amount]", 0], Review = [8, 8], Decline = [0, 20]}'),
+        Cases=[["Case ID", "Probability", "Amount"], *([f"C{k}", k / 20, 200 - 9 * k] for k in range(20))],
+    ),
     "ties": workbook(
         Costs=[
             ["Scenario", "TP cost", "FP cost", "FN cost", "TN cost"],
@@ -56,10 +91,13 @@ INPUTS = {
 CHANGED = ("ties", "german_credit", "voucher", "segments", "costs_by_case")
 
 
-def without_saved_values(data, new_cost=None):
+def without_saved_values(data, new_cost=None, new_driver=None):
     book = openpyxl.load_workbook(io.BytesIO(data))
     if new_cost is not None:
         book["Costs"]["E5"] = new_cost
+    for label, value, *_ in book["Drivers"] if new_driver else ():
+        if label.value == "Share lost":
+            value.value = new_driver
     book.save(stripped := io.BytesIO())
     return stripped.getvalue()
 
@@ -73,7 +111,8 @@ def reported():
 def recalculated(reported, tmp_path_factory):
     stripped = {name: without_saved_values(data) for name, data in reported.items()}
     assert summary(stripped["german_credit"])["Expected cost"] is None
-    stripped |= {f"{name} changed": without_saved_values(reported[name], 3) for name in CHANGED}
+    stripped |= {f"{name} changed": without_saved_values(reported[name], 3) for name in (*CHANGED, "limited")}
+    stripped["driver changed"] = without_saved_values(reported["drivers"], new_driver=0.2)
     return through_libreoffice(stripped, tmp_path_factory.mktemp("recalculated"))
 
 
@@ -81,12 +120,15 @@ def near(cells):
     return [cell if isinstance(cell, str) else pytest.approx(cell, rel=1e-9, abs=1e-9) for cell in cells]
 
 
-def live_figures(data):
+def live_figures(data, with_reasons=True):
     rows = sheet_rows(data, "Summary")[4:]
     labels = [row[0] for row in rows]
     rows = rows[: labels.index("As reported (values)")] if "As reported (values)" in labels else rows
     names = openpyxl.load_workbook(io.BytesIO(data), read_only=True).sheetnames
-    rows += [row for name in ("Rules", "Decisions") if name in names for row in sheet_rows(data, name)]
+    rows += sheet_rows(data, "Rules")
+    if "Decisions" in names:
+        columns = zip(*sheet_rows(data, "Decisions"), strict=True)
+        rows += [column for column in columns if with_reasons or not str(column[0]).endswith("Reason")]
     return [cell for row in rows for cell in row if cell not in (None, "")]
 
 
@@ -103,15 +145,41 @@ def test_a_changed_cost_flows_through(name, reported, recalculated):
     typed = "-3" if name == "voucher" else "3"
     engine = built(INPUTS[name], ["xlsx"], changes=Changes({"0.0.1": typed})).files["results.xlsx"]
     assert live_figures(engine) != live_figures(reported[name])
-    assert live_figures(recalculated[f"{name} changed"]) == near(live_figures(engine))
+    assert live_figures(recalculated[f"{name} changed"], False) == near(live_figures(engine, False))
     assert "A cost has been changed" in sheet_rows(recalculated[f"{name} changed"], "Summary")[2][0]
+
+
+@needs_libreoffice
+def test_no_old_reason_stands_beside_a_new_decision(recalculated):
+    heading, *rows = sheet_rows(recalculated["german_credit changed"], "Decisions")
+    assert {row[heading.index("Reason")] for row in rows} == {"costs least at the changed costs"}
+
+
+@needs_libreoffice
+def test_a_changed_driver_flows_through_the_stated_formulas(reported, recalculated):
+    engine = built(with_drivers(0.2), ["xlsx"]).files["results.xlsx"]
+    assert summary(engine)["Cases: Act"] != summary(reported["drivers"])["Cases: Act"]
+    assert live_figures(recalculated["driver changed"], False) == near(live_figures(engine, False))
+    assert "still shows the figures from before" in sheet_rows(recalculated["driver changed"], "Against today")[2][0]
+
+
+@needs_libreoffice
+def test_a_new_threshold_never_stands_beside_old_decisions_in_silence(reported, recalculated):
+    before, after = reported["limited"], recalculated["limited changed"]
+    assert sheet_rows(after, "Rules")[4][4] != sheet_rows(before, "Rules")[4][4]
+    assert summary(after)["Threshold"] == summary(before)["Threshold"]
+    for name in ("Costs", "Rules"):
+        assert not sheet_rows(before, name)[2][0].strip()
+        assert "still those from before the change" in sheet_rows(after, name)[2][0]
+    assert "OLD, from before the change: Decision" in sheet_rows(after, "Decisions")[0]
+    assert sheet_rows(after, "Work list")[0][0].startswith("OLD")
 
 
 def test_past_the_row_limit_cells_hold_values_and_the_sheet_says_so(monkeypatch):
     monkeypatch.setattr(decisions_sheet, "LIVE_ROWS", 2)
     data = built(workbook(Costs=costs(), Cases=CASES), ["xlsx"]).files["results.xlsx"]
     heading, *rows = openpyxl.load_workbook(io.BytesIO(data))["Decisions"].values
-    assert "values, not formulas, because there are more than 2 cases" in heading[-1]
+    assert "values, not formulas, because there are more than 2 rows" in heading[-1]
     assert [row[heading.index("Expected cost")] for row in rows] == [16, 30, 16]
     assert summary(data)["Follows the Costs sheet"].startswith("Totals are values")
 
@@ -127,4 +195,4 @@ def test_a_capacity_gives_a_ranked_work_list():
 def test_the_summary_has_a_native_chart_and_the_decisions_have_filters(reported):
     book = openpyxl.load_workbook(io.BytesIO(reported["german_credit"]))
     assert len(book["Summary"]._charts) == 1
-    assert (book["Decisions"].freeze_panes, book["Decisions"].auto_filter.ref) == ("B2", "A1:J1001")
+    assert (book["Decisions"].freeze_panes, book["Decisions"].auto_filter.ref) == ("B2", "A1:M1001")

@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
 
@@ -10,13 +12,14 @@ import pytest
 from rendered import DATE, EXAMPLES, built, needs_pango, pdf_pages
 from workbooks import costs, counts, settings, workbook
 
-from reportgen.render import pluto, weasy
+from reportgen.render import fonts, pluto, weasy
 from reportgen.render.printer import print_pdf
 
 needs_plutoprint = pytest.mark.skipif(not pluto.loads(), reason="PlutoPrint has no wheel for this machine")
 each_printer = pytest.mark.parametrize(
     "printer", [pytest.param("WeasyPrint", marks=needs_pango), pytest.param("PlutoPrint", marks=needs_plutoprint)]
 )
+WIDE_FONTS = "<dir>/usr/share/fonts/truetype/dejavu</dir>"
 WITHOUT_PANGO = """
 print("A banner about Pango")
 raise OSError("cannot load library 'libpango-1.0-0'")
@@ -29,10 +32,19 @@ def text_of(pdf):
 
 
 def run(folder, *options, **environment):
-    command = [sys.executable, "-m", "reportgen", "run", EXAMPLES / "voucher.xlsx", "--out", folder, *options]
+    command = [
+        sys.executable,
+        "-m",
+        "reportgen",
+        "run",
+        shutil.copy(EXAMPLES / "voucher.xlsx", folder),
+        "--out",
+        folder / "out",
+        *options,
+    ]
     done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, timeout=120)
     assert done.returncode == 0 and all(line.startswith("warning:") for line in done.stderr.splitlines()), done.stderr
-    return done.stdout, (folder / "voucher" / "report.pdf").read_bytes()
+    return done.stdout, (folder / "out/voucher" / "report.pdf").read_bytes()
 
 
 @each_printer
@@ -69,7 +81,7 @@ def test_pages_have_their_paper_title_and_numbers(printer):
     with pypdfium2.PdfDocument(outcome.files["report.pdf"]) as pdf:
         assert pdf[0].get_size() == (612, 792)
         assert pdf.get_metadata_value("Title") == 'A "quoted" </style> title'
-        assert pdf.get_metadata_value("CreationDate").startswith("D:20270104")
+        assert pdf.get_metadata_value("CreationDate").removeprefix("D:").startswith("20270104")
 
 
 @each_printer
@@ -88,15 +100,22 @@ def test_without_pango_plutoprint_prints_and_no_banner_shows(tmp_path):
     (tmp_path / "weasyprint.py").write_text(WITHOUT_PANGO)
     output, pdf = run(tmp_path, PYTHONPATH=str(tmp_path))
     assert "banner" not in output and "15,450" in text_of(pdf)
-    assert json.loads((tmp_path / "voucher" / "manifest.json").read_text("utf-8"))["printer"] == "PlutoPrint"
+    assert json.loads((tmp_path / "out/voucher" / "manifest.json").read_text("utf-8"))["printer"] == "PlutoPrint"
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="Other systems always have fonts")
-def test_a_linux_without_pango_or_fonts_gets_a_memo_with_words(tmp_path):
-    (tmp_path / "weasyprint.py").write_text(WITHOUT_PANGO)
-    (fonts := tmp_path / "no-fonts.conf").write_text("<fontconfig/>")
-    _, pdf = run(tmp_path, PYTHONPATH=str(tmp_path), FONTCONFIG_FILE=str(fonts))
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems have Arial")
+@pytest.mark.parametrize(
+    ("installed", "printer"),
+    [("", None), (WIDE_FONTS, "PlutoPrint"), pytest.param(WIDE_FONTS, "WeasyPrint", marks=needs_pango)],
+)
+def test_a_linux_with_no_font_or_a_wide_one_gets_our_own(printer, installed, tmp_path):
+    (config := tmp_path / "fonts.conf").write_text(
+        f"<fontconfig>{installed}<cachedir>{tmp_path}</cachedir></fontconfig>"
+    )
+    (tmp_path / "printer.toml").write_text(f'printer = "{printer}"' if printer else "")
+    _, pdf = run(tmp_path, "--config", tmp_path / "printer.toml", FONTCONFIG_FILE=str(config))
     assert "15,450" in text_of(pdf) and "Page 1 of" in text_of(pdf)
+    assert set(re.findall(rb"/FontName /\w+\+(Liberation|DejaVu)", b"".join(fonts.inflated(pdf)))) == {b"Liberation"}
 
 
 @pytest.mark.parametrize(("chosen", "fix"), [(None, "pango"), ("WeasyPrint", "pango"), ("PlutoPrint", "Printer")])

@@ -16,6 +16,7 @@ from rendered import built, needs_libreoffice, sheet_rows, through_libreoffice
 from workbooks import costs, workbook
 
 from reportgen.model.column import Column, Kind
+from reportgen.render.decision_table import numbers_of
 from reportgen.render.workbook import rows
 
 AWKWARD = [
@@ -56,8 +57,9 @@ def written(table):
 
     with xlsxwriter.Workbook(data := io.BytesIO(), {"in_memory": True}) as book:
         book.add_worksheet("S").write_row(0, 0, ["a", "b", "end"])
-    columns = [*map(column, zip(*table, strict=True)), rows.numbers(np.ones(len(table)), 0)]
-    return rows.with_rows(data.getvalue(), {"xl/worksheets/sheet1.xml": (columns, len(table))})
+    columns = [*map(column, zip(*table, strict=True)), rows.numbers(numbers_of(np.ones(len(table))), 0)]
+    rows.with_rows(data.getvalue(), {"xl/worksheets/sheet1.xml": (columns, len(table))}, whole := io.BytesIO())
+    return whole.getvalue()
 
 
 def by_calamine(data, name="S"):
@@ -116,7 +118,7 @@ def test_number_formats_are_kept():
     for row in (2, 3):
         book["Cases"].cell(row, 1).number_format, book["Cases"].cell(row, 2).number_format = "00000", "0.0%"
     book.save(source := io.BytesIO())
-    outcome = built(source.getvalue(), ["xlsx", "html"])
+    outcome = built(source.getvalue(), ["xlsx", "html"], settings={"show_ids": True})
     sheet = openpyxl.load_workbook(io.BytesIO(outcome.files["results.xlsx"]))["Decisions"]
     assert [sheet["A3"].number_format, sheet["B3"].number_format] == ["00000", "0.0%"]
     assert b">00007<" in outcome.files["report.html"]

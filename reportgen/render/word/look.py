@@ -13,7 +13,7 @@ from reportgen.render.word.markup import Element
 _PAPER = {"a4": (11906, 16838), "letter": (12240, 15840)}  # in twips
 MARGIN = 1020
 # Word takes one font and no list, and the memo's first choice does not come with it.
-_STAND_INS = {"Inter": "Arial", "sans-serif": "Arial", "serif": "Times New Roman"}
+_STAND_INS = {"Liberation Sans": "Arial", "sans-serif": "Arial", "serif": "Times New Roman"}
 _FIELDS = {"page": "PAGE", "pages": "NUMPAGES"}
 
 Tokens = Sequence[Any]

@@ -8,16 +8,16 @@ import re
 import zipfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from itertools import chain
+from typing import BinaryIO
 
 import numpy as np
 import polars as pl
-from isal import isal_zlib
 
 from reportgen.model.column import Column, Kind
 from reportgen.model.place import column_letters
-from reportgen.model.study import Floats, Ints
-from reportgen.render.workbook.book import LONGEST_TEXT
+from reportgen.render.workbook.book import LONGEST_LITERAL, LONGEST_TEXT
+from reportgen.sources.deflate import fast_zlib
 
 ROW = pl.col("row")  # the row's number, as text
 _CELLS_PER_BLOCK = 250_000
@@ -26,9 +26,16 @@ _STORED_ERRORS = ["#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"}
 _ESCAPES |= {chr(code): f"_x{code:04X}_" for code in (*range(32), 0xFFFE, 0xFFFF) if chr(code) not in "\t\n\r"}
 _NEEDS_CARE = r"[&<>\x00-\x1f\ufffe\uffff]|_x[0-9A-Fa-f]{4}_|^\s|\s$"
-_ZIP64_FROM = 2**30
+# A longer part needs ZIP64, and Excel has refused files with Python's.
+LONGEST_PART = zipfile.ZIP64_LIMIT - 1
 
-Parts = list[pl.Expr | str]
+# Pieces of XML. A function gives the piece for a block of rows.
+Parts = list[pl.Expr | str | Callable[[slice], pl.Series]]
+Values = Callable[[slice], pl.Series]
+
+
+class TooLong(Exception):
+    """The rows do not fit a sheet's part."""
 
 
 def escaped(texts: pl.Series) -> pl.Series:
@@ -36,33 +43,42 @@ def escaped(texts: pl.Series) -> pl.Series:
     return texts.str.replace_many(list(_ESCAPES), list(_ESCAPES.values()))
 
 
-@dataclass(frozen=True)
-class Cells:
-    """One column. `xml` gives the parts that follow `<c r="A2"` for a block of rows; a null part skips the cell."""
+# One column: the parts that follow `<c r="A2"` for a block of rows. A null part skips the cell.
+Cells = Callable[[slice], Parts]
 
-    xml: Callable[[slice], Parts]
-    text_bytes: int = 0
+
+def literal(values: Values) -> Values:
+    """Texts as a formula holds them."""
+    return lambda block: '"' + escaped(values(block).str.slice(0, LONGEST_LITERAL)).str.replace_all('"', '""') + '"'
 
 
 def _value(series: pl.Series) -> pl.Expr:
     return pl.lit(series).cast(pl.String)
 
 
-def numbers(values: Floats | Ints, style: int, formula: Parts | None = None) -> Cells:
-    """NaN leaves the cell blank."""
-    opening = _with_formula(f' s="{style}">' if style else ">", formula)
-    return Cells(lambda block: [*opening, "<v>", _value(pl.Series(values[block], nan_to_null=True)), "</v></c>"])
+def numbers(values: Values, style: int, formula: Parts | None = None, gives_blanks: bool = False) -> Cells:
+    """A blank leaves the cell out, unless its formula is one that `gives_blanks` itself."""
+
+    def xml(block: slice) -> Parts:
+        saved, attributes = _value(values(block)), f' s="{style}"' if style else ""
+        if not (formula and gives_blanks):
+            return [*_with_formula(f"{attributes}>", formula), "<v>", saved, "</v></c>"]
+        kind = pl.when(saved.is_null()).then(pl.lit(' t="str"')).otherwise(pl.lit(""))
+        return [kind, *_with_formula(f"{attributes}>", formula), "<v>", saved.fill_null(""), "</v></c>"]
+
+    return xml
 
 
-def choices(codes: Ints, names: Sequence[str], formula: Parts | None = None) -> Cells:
-    """One of a few texts in each cell; a code of −1 leaves it blank."""
-    texts = escaped(pl.Series([*names, None], dtype=pl.String))
+def texts(values: Values, formula: Parts | None = None) -> Cells:
     if formula:
-        return Cells(
-            lambda block: [*_with_formula(' t="str">', formula), "<v>", pl.lit(texts.gather(codes[block])), "</v></c>"]
-        )
-    whole = ' t="inlineStr"><is><t xml:space="preserve">' + texts + "</t></is></c>"
-    return Cells(lambda block: [pl.lit(whole.gather(codes[block]))], len(codes) * max(map(len, names)))
+        return lambda block: [*_with_formula(' t="str">', formula), "<v>", pl.lit(escaped(values(block))), "</v></c>"]
+    return lambda block: _inline(values(block))
+
+
+def _inline(texts: pl.Series) -> Parts:
+    if not texts.str.contains(_NEEDS_CARE).any() and not (texts.str.len_bytes() > LONGEST_TEXT).any():
+        return [' t="inlineStr"><is><t>', pl.lit(texts), "</t></is></c>"]
+    return [' t="inlineStr"><is><t xml:space="preserve">', pl.lit(escaped(texts)), "</t></is></c>"]
 
 
 def _with_formula(opening: str, formula: Parts | None) -> Parts:
@@ -75,9 +91,7 @@ def as_given(column: Column, number_style: int, date_style: int) -> Cells:
 
     def of_kind(kind: int, part: Column) -> Parts:
         if kind == Kind.TEXT:
-            if not part.texts.str.contains(_NEEDS_CARE).any() and not (part.texts.str.len_bytes() > LONGEST_TEXT).any():
-                return [' t="inlineStr"><is><t>', pl.lit(part.texts), "</t></is></c>"]
-            return [' t="inlineStr"><is><t xml:space="preserve">', pl.lit(escaped(part.texts)), "</t></is></c>"]
+            return _inline(part.texts)
         if kind == Kind.ERROR:
             stored = (
                 pl.when(pl.lit(part.texts).is_in(_STORED_ERRORS)).then(pl.lit(part.texts)).otherwise(pl.lit("#VALUE!"))
@@ -98,19 +112,21 @@ def as_given(column: Column, number_style: int, date_style: int) -> Cells:
         kinds = [kind for kind in present if kind not in (Kind.EMPTY, Kind.UNSAVED)]
         if len(present) == len(kinds) == 1:
             return of_kind(kinds[0], part)
-        each = [pl.when(pl.lit(pl.Series(part.kinds == kind))).then(_joined(of_kind(kind, part))) for kind in kinds]
+        each = [
+            pl.when(pl.lit(pl.Series(part.kinds == kind))).then(_joined(of_kind(kind, part), block)) for kind in kinds
+        ]
         return [pl.coalesce([*each, pl.lit(None, pl.String)])]
 
-    return Cells(xml, int(column.texts.str.len_bytes().sum()))
+    return xml
 
 
-def _joined(parts: Parts) -> pl.Expr:
-    merged: Parts = []
+def _joined(parts: Parts, block: slice) -> pl.Expr:
+    merged: list[pl.Expr | str] = []
     for part in parts:
         if isinstance(part, str) and merged and isinstance(merged[-1], str):
             merged[-1] += part
         else:
-            merged.append(part)
+            merged.append(part if isinstance(part, str | pl.Expr) else pl.lit(part(block)))
     return pl.concat_str([pl.lit(part) if isinstance(part, str) else part for part in merged])
 
 
@@ -120,19 +136,20 @@ def _blocks(columns: Sequence[Cells], count: int) -> Iterator[bytes]:
         block = slice(start, min(start + size, count))
         rows = pl.DataFrame({"row": pl.int_range(block.start + 2, block.stop + 2, eager=True).cast(pl.String)})
         cells = [
-            _joined([f'<c r="{column_letters(index)}', ROW, '"', *column.xml(block)]).alias(str(index))
+            _joined([f'<c r="{column_letters(index)}', ROW, '"', *column(block)], block).alias(str(index))
             for index, column in enumerate(columns)
         ]
-        frame = rows.select(_joined(['<row r="', ROW, '">']).alias("start"), *cells, pl.lit("</row>").alias("end"))
+        frame = rows.select(
+            _joined(['<row r="', ROW, '">'], block).alias("start"), *cells, pl.lit("</row>").alias("end")
+        )
         text = io.BytesIO()
         # The CSV writer joins the cells on all cores; the spaces that it puts between them mean nothing in XML.
         frame.write_csv(text, include_header=False, separator=" ", quote_style="never", line_terminator="\n")
         yield text.getvalue()
 
 
-def with_rows(workbook: bytes, sheets: Mapping[str, tuple[Sequence[Cells], int]]) -> bytes:
-    """The workbook with rows added under the headings of some sheets: for each one's part, its columns and length."""
-    result = io.BytesIO()
+def with_rows(workbook: bytes, sheets: Mapping[str, tuple[Sequence[Cells], int]], result: BinaryIO) -> None:
+    """Writes the workbook with rows under the headings of some sheets: for each one's part, its columns and length."""
     with zipfile.ZipFile(io.BytesIO(workbook)) as source, zipfile.ZipFile(result, "w") as target:
         for info in source.infolist():
             if info.filename not in sheets:
@@ -142,17 +159,13 @@ def with_rows(workbook: bytes, sheets: Mapping[str, tuple[Sequence[Cells], int]]
             head, tail = source.read(info).split(b"</sheetData>")
             head = re.sub(rb'(<dimension ref="A1:[A-Z]+)1"', rb'\g<1>%d"' % (count + 1), head)
             info.compress_type = zipfile.ZIP_DEFLATED
-            estimate = count * len(columns) * 50 + sum(column.text_bytes for column in columns)
-            with (
-                target.open(info, "w", force_zip64=estimate > _ZIP64_FROM) as stream,
-                ThreadPoolExecutor(1) as background,
-            ):
+            with target.open(info, "w") as stream, ThreadPoolExecutor(1) as background:
                 # zipfile has no option for another deflater, and ISA-L's is four times as fast as zlib's.
-                stream._compressor = isal_zlib.compressobj(1, wbits=-15)  # type: ignore[attr-defined]
-                writing = background.submit(stream.write, head)
-                for block in _blocks(columns, count):
+                stream._compressor = fast_zlib.compressobj(1, wbits=-15)  # type: ignore[attr-defined]
+                writing, length = background.submit(stream.write, head), len(head)
+                for block in chain(_blocks(columns, count), [b"</sheetData>" + tail]):
                     writing.result()
+                    if (length := length + len(block)) > LONGEST_PART:
+                        raise TooLong
                     writing = background.submit(stream.write, block)
                 writing.result()
-                stream.write(b"</sheetData>" + tail)
-    return result.getvalue()

@@ -18,9 +18,10 @@ class RulesSheet:
         # For the summary: each single matrix's rule and threshold, as references to their cells here.
         self.references: dict[Scenario, tuple[Formula, Formula]] = {}
         note = "Threshold = ΔFP / (ΔFP + ΔFN), with ΔFP = FP − TN and ΔFN = FN − TP."
-        if any(analysis.kind == "capacity" for analysis in analyses):
-            note += " Under the capacity, only the largest savings among the worthwhile cases get a place."
-        sheet.head(styles, note, ["Scenario", "Segment", "Action", "Worthwhile when p is"])
+        if any(analysis.kind in ("capacity", "budget") for analysis in analyses):
+            note += " Under the limit, only the largest savings among the worthwhile cases are taken."
+        sheet.head(styles, note, costs.old_decisions)
+        sheet.headings(styles, ["Scenario", "Segment", "Action", "Worthwhile when p is"])
         sheet.put_row(FIRST_ROW - 1, ["Threshold", "ΔFP", "ΔFN"], styles.heading_right, _THRESHOLD)
         sheet.widths(18, 16, 26, 44, 12, 12, 12)
         for scenario, parts in {analysis.scenario: analysis.parts for analysis in analyses}.items():
@@ -29,7 +30,9 @@ class RulesSheet:
 
     def _add(self, scenario: Scenario, part: Part, costs: Sequence[str | None]) -> None:
         rule, actions = part.rule, part.matrix.actions
-        lines: list[list[Plain]] = [[actions[0].name, "at or above each case's own threshold"]]
+        lines: list[list[Plain]] = [[actions[0].name, "past each case's own threshold: see Decisions"]]
+        if len(actions) > 2:
+            lines = [[action.name, "where it costs least for the case: see Decisions"] for action in actions]
         if rule and rule.kind == "bands":
             fixed = "from (a value: bands do not follow the costs)"
             lines = [[actions[band.action].name, fixed, band.start] for band in rule.bands]

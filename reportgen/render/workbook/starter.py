@@ -10,6 +10,7 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from reportgen.model.settings import SPECS
+from reportgen.render.workbook.book import MOST_ROWS
 
 _COSTS = [
     ("True positive", 20, "We act, and the event would have happened"),
@@ -27,7 +28,7 @@ _CASES = [
 ]
 _SETTINGS = {
     "title": "Which orders should we review?",
-    "currency": "EUR",
+    "currency": None,
     "locale": "en_GB",
     "event": "fraud",
     "positive_action": "Review",
@@ -40,7 +41,6 @@ _SETTINGS = {
     "paper": None,
 }
 _EXAMPLE_CASES = 400
-_LAST_ROW = 1_048_576
 
 
 def starter_workbook(example: bool = False) -> bytes:
@@ -65,7 +65,7 @@ def starter_workbook(example: bool = False) -> bytes:
     )
     _validate(
         cases,
-        f"B2:B{_LAST_ROW}",
+        f"B2:B{MOST_ROWS}",
         "A probability lies between 0 and 1.",
         type="decimal",
         operator="between",
@@ -73,7 +73,7 @@ def starter_workbook(example: bool = False) -> bytes:
         formula2="1",
     )
     _validate(
-        cases, f"C2:C{_LAST_ROW}", "Pick Yes or No, or leave it blank.", type="list", formula1=_options(["Yes", "No"])
+        cases, f"C2:C{MOST_ROWS}", "Pick Yes or No, or leave it blank.", type="list", formula1=_options(["Yes", "No"])
     )
 
     rows = [(SPECS[key].name, value, SPECS[key].help) for key, value in _SETTINGS.items()]

@@ -1,21 +1,22 @@
 """The Summary sheet: a column of figures for each analysis."""
 
 from collections.abc import Mapping
-from typing import Any
 
-from reportgen.model.analysis import Analysis, Conclusions
+from reportgen.model.analysis import Analysis, Conclusions, Decisions
 from reportgen.model.study import OUTCOME_NAMES, Counts
 from reportgen.render.report import Report
-from reportgen.render.wording import Wording, sentence
-from reportgen.render.workbook.book import FIRST_ROW, Formula, Plain, Sheet, Styles, address
+from reportgen.render.sentences import sentence
+from reportgen.render.wording import Wording
+from reportgen.render.workbook.book import FIRST_ROW, Formula, Plain, Sheet, Styles, address, when
 from reportgen.render.workbook.costs_sheet import CostsSheet, MatrixCells
-from reportgen.render.workbook.decisions_sheet import Ranges, why_not_live
+from reportgen.render.workbook.decisions_sheet import Ranges
+from reportgen.render.workbook.reported import Figures, as_reported
 from reportgen.render.workbook.rules_sheet import RulesSheet
 
 _COUNTS = [f"{sentence(name)}s" for name in OUTCOME_NAMES]
 _AS_REPORTED = "As reported (values)"
 _UNFAIR = "Outcomes do not test the rule"
-Figures = dict[str, tuple[Plain | Formula, Any]]
+_HINDSIGHT = "Realised cost, in hindsight"
 
 
 class SummarySheet:
@@ -26,7 +27,7 @@ class SummarySheet:
         self._rules = rules
         self._labels: list[str] = []
 
-    def write(self, conclusions: Conclusions, ranges: Mapping[Analysis, Ranges | None]) -> int:
+    def write(self, conclusions: Conclusions, ranges: Mapping[Analysis, Ranges]) -> int:
         """Returns the first free row."""
         sheet, styles, analyses = self._sheet, self._styles, conclusions.analyses
         sheet.put(0, 0, self._report.title, styles.title)
@@ -34,75 +35,79 @@ class SummarySheet:
         sheet.raw.merge_range(1, 0, 1, 3, "", styles.lede)
         sheet.put(1, 0, what_if + self._words.headline(conclusions.lead), styles.lede)
         sheet.raw.set_row(1, 36)
-        warning = (
-            "A cost has been changed. The sentence above, and figures marked as values, are still those of the report."
-        )
-        sheet.put(2, 0, Formula(f'IF({self._costs.changed},"{warning}"," ")', " "), styles.alert)
+        warning = "A cost has been changed. The sentence above, and figures marked as values, are from before."
+        sheet.put(2, 0, when(self._costs.changed, warning), styles.alert)
         sheet.put(FIRST_ROW - 1, 0, "Figure", styles.heading)
 
         actions = dict.fromkeys(name for each in analyses if each.decisions for name in each.scenario.action_names)
         order = ["Scenario", "Model", "Follows the Costs sheet", "Rule", "Threshold", "Cases"]
-        order += [*(f"Cases: {name}" for name in actions), "Expected cost", "Realised cost", _UNFAIR, *_COUNTS]
+        order += [
+            *(f"Cases: {name}" for name in actions),
+            "Expected cost",
+            "Realised cost",
+            _HINDSIGHT,
+            _UNFAIR,
+            *_COUNTS,
+        ]
         order += ["Total value", "Expected value per case", "The same, by rates", "At the population base rate"]
         # The labels in use settle the rows, which the formulas then refer to.
         self._labels = order
         used = {label for each in analyses for label in self._figures(each, ranges.get(each), 1)}
-        reported = dict.fromkeys(label for each in analyses for label in self._reported(each))
+        reported = dict.fromkeys(label for each in analyses for label in as_reported(each, styles, self._words))
         self._labels = [label for label in order if label in used] + [_AS_REPORTED] * bool(reported) + list(reported)
         for row, label in enumerate(self._labels, FIRST_ROW):
             sheet.put(row, 0, label, styles.section if label == _AS_REPORTED else styles.wrapped)
         for column, analysis in enumerate(analyses, 1):
             sheet.put(FIRST_ROW - 1, column, self._words.label(analysis), styles.heading_right)
             for label, (value, style) in (
-                self._figures(analysis, ranges.get(analysis), column) | self._reported(analysis)
+                self._figures(analysis, ranges.get(analysis), column) | as_reported(analysis, styles, self._words)
             ).items():
                 sheet.put(FIRST_ROW + self._labels.index(label), column, value, style)
-        sheet.widths(36, *[26] * max(len(analyses), 3))
+        sheet.widths(40, *[26] * max(len(analyses), 3))
         sheet.raw.freeze_panes(FIRST_ROW, 1)
         sheet.raw.hide_gridlines(2)
         return FIRST_ROW + len(self._labels)
 
     def _figures(self, analysis: Analysis, ranges: Ranges | None, column: int) -> Figures:
-        styles, decisions, cases = self._styles, analysis.decisions, self._report.study.cases
+        styles, decisions = self._styles, analysis.decisions
         cells = self._costs.cells[analysis.scenario][0]
-        reason = why_not_live(analysis, cases, self._words.show) if decisions and cases else None
+        reason = self._costs.why_values if decisions else None
         figures: Figures = {
             "Scenario": (analysis.scenario.name, styles.right),
             "Model": (analysis.model, styles.right),
             "Follows the Costs sheet": (f"Totals are values: {reason}" if reason else "Yes", styles.right),
-            "Rule": (self._words.brief_rule(analysis), styles.right),
         }
-        if analysis.matrix and analysis.kind != "capacity":
+        # A threshold that moved would stand beside decisions that did not.
+        if analysis.matrix and not reason:
             rule, threshold = self._rules.references[analysis.scenario]
             figures |= {"Rule": (rule, styles.right), "Threshold": (threshold, styles.share)}
-
-        def live(formula: object, value: Plain) -> Plain | Formula:
-            return Formula(formula, value) if isinstance(formula, str) else value
-
+        else:
+            brief = self._words.brief_rule(analysis)
+            old = when(self._costs.changed, f"Before the change: {brief}", brief)
+            figures["Rule"] = old if reason or analysis.rule else brief, styles.right
+            if analysis.threshold is not None:
+                figures["Threshold"] = analysis.threshold, styles.share
         if decisions:
-            figures["Cases"] = len(decisions), styles.count
-            for name, cell, count in zip(
-                analysis.scenario.action_names, cells.names, decisions.per_action, strict=True
-            ):
-                figures[f"Cases: {name}"] = (
-                    live(ranges and f"SUMPRODUCT(--({ranges.decision}={cell}))", count),
-                    styles.count,
-                )
-            figures["Expected cost"] = live(ranges and f"SUM({ranges.cost})", decisions.total), styles.money
-            if decisions.realised is not None:
-                figures["Realised cost"] = live(ranges and f"SUM({ranges.realised})", decisions.realised), styles.money
-            if analysis.unfair:
-                figures[_UNFAIR] = sentence(self._words.unfair(analysis)), styles.wrapped
+            figures |= self._totals(analysis, decisions, cells, ranges)
+        if caveat := sentence(self._words.unfair(analysis)):
+            figures[_UNFAIR] = f"{caveat}. So the counts and values below are no test of it.", styles.wrapped
         for index, count in enumerate(analysis.confusion or ()):
-            tally = ranges and (
-                f"SUMPRODUCT(({ranges.decision}={cells.names[index // 2]})"
-                f"*ISNUMBER({ranges.outcome})*({ranges.outcome}={1 - index % 2}))"
-            )
-            figures[_COUNTS[index]] = (
-                live(tally, count),
-                styles.input if isinstance(analysis.source, Counts) else styles.count,
-            )
+            tally = ranges and _tally(ranges, cells.names[index // 2], of_events=index % 2 == 0)
+            is_input = isinstance(analysis.source, Counts) and not reason
+            figures[_COUNTS[index]] = _live(tally, count), styles.input if is_input else styles.count
         return figures | self._value(analysis, cells, column, is_live=not reason)
+
+    def _totals(self, analysis: Analysis, decisions: Decisions, cells: MatrixCells, ranges: Ranges | None) -> Figures:
+        styles = self._styles
+        figures: Figures = {"Cases": (decisions.cases, styles.count)}
+        for name, cell, count in zip(analysis.scenario.action_names, cells.names, decisions.per_action, strict=True):
+            tally = ranges and f"SUMPRODUCT(({ranges['decision']}={cell})*{ranges.get('count', 1)})"
+            figures[f"Cases: {name}"] = _live(tally, count), styles.count
+        figures["Expected cost"] = _live(ranges and f"SUM({ranges['cost']})", decisions.total), styles.money
+        if decisions.realised is not None and analysis.outcomes.stand_for_all:
+            realised = _live(ranges and f"SUM({ranges['realised']})", decisions.realised)
+            figures[_HINDSIGHT if analysis.fit else "Realised cost"] = realised, styles.money
+        return figures
 
     def _value(self, analysis: Analysis, cells: MatrixCells, column: int, is_live: bool) -> Figures:
         if not (value := analysis.value):
@@ -132,22 +137,12 @@ class SummarySheet:
             for label, (text, saved) in formulas.items()
         }
 
-    def _reported(self, analysis: Analysis) -> Figures:
-        styles, evidence, decisions = self._styles, analysis.evidence, analysis.decisions
-        figures: Figures = {}
-        if analysis.threshold is not None:
-            figures["Exact threshold"] = str(analysis.threshold), styles.right
-        if decisions:
-            figures["Standard deviation of the cost"] = decisions.sd, styles.money
-        if saving := evidence.saving:
-            figures["Real saving" if saving.is_realised else "Forecast saving"] = saving.amount, styles.money
-            figures["Saving measured against"] = (
-                sentence(self._words.alternative(analysis, saving.against)),
-                styles.right,
-            )
-        if evidence.forecast and evidence.forecast.z is not None:
-            figures["z of realised against forecast"] = evidence.forecast.z, styles.money
-        if decisions and decisions.limit:
-            figures["Cost of the limit"] = decisions.limit.cost_of_limit, styles.money
-            figures["Worth of one more place"] = decisions.limit.next_place_worth, styles.money
-        return figures
+
+def _live(formula: object, value: Plain) -> Plain | Formula:
+    return Formula(formula, value) if isinstance(formula, str) else value
+
+
+def _tally(ranges: Ranges, action: str, of_events: bool) -> str:
+    events = ranges["events"]
+    counted = events if of_events else f"ISNUMBER({events})*({ranges.get('count', 1)}-{events})"
+    return f"SUMPRODUCT(({ranges['decision']}={action})*{counted})"

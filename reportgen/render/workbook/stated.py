@@ -1,0 +1,47 @@
+"""The user's own cost formulas, rewritten onto the cells of the results workbook."""
+
+from collections.abc import Mapping, Sequence
+
+from reportgen.formulas.syntax import rewritten
+from reportgen.model.column import Column
+from reportgen.model.place import Place
+from reportgen.model.study import Cost, Scenario
+
+_LONGEST = 4_000  # Longer addresses must still fit the 8,192 characters of a formula.
+_MARK = "\0"
+
+
+def follows_drivers(scenario: Scenario, columns: Sequence[Column]) -> bool:
+    """All of its costs or none: half of them would give totals that belong to no set of drivers."""
+    cells = {driver.place.address: "A1" for driver in scenario.drivers}
+    try:
+        for cost in (cost for matrix in scenario.matrices for cost in matrix.costs):
+            if not cost.live or len(cost.live) > _LONGEST or "LET(" in cost.live:  # A file stores its names otherwise.
+                return False
+            on_drivers(cost, cells, columns)
+    except LookupError:
+        return False
+    return True
+
+
+def on_drivers(cost: Cost, cells: Mapping[str, str], columns: Sequence[Column] = ()) -> list[str | int] | None:
+    """Pieces of text, and positions among the cases' columns. None where the cost rests on no driver.
+
+    `cells` gives each driver's new address by its old one.
+    """
+    used: list[Place] = []
+
+    def cell(place: Place) -> str:
+        used.append(place)
+        return cells[place.address]
+
+    def column(heading: str) -> str:
+        found = [at for at, each in enumerate(columns) if each.heading.strip().casefold() == heading.casefold()]
+        if len(found) != 1:
+            raise LookupError(heading)
+        return f"{_MARK}{found[0]}{_MARK}"
+
+    if not (cost.live and cells):
+        return None
+    pieces = rewritten(cost.live, cell, column).removeprefix("=").split(_MARK)
+    return [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)] if used else None
