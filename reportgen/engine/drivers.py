@@ -1,8 +1,10 @@
 """Which of the assumptions behind the costs matter, and how far each may move before the advice stops paying."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cache, lru_cache
 from itertools import pairwise
 
 from reportgen.engine.alternatives import compare_with_counts
@@ -11,6 +13,7 @@ from reportgen.engine.policy import Limits, Policy
 from reportgen.engine.problem import Problem
 from reportgen.engine.rule import two_action_rule
 from reportgen.engine.trial import tally
+from reportgen.model.analysis import Limit
 from reportgen.model.breakdown import Sensitivity, Swing
 from reportgen.model.study import Count, Driver, Four, Scenario
 
@@ -29,9 +32,12 @@ class Stakes:
 
     kept: Callable[[Scenario], float | None]
     remade: Callable[[Scenario], tuple[float | None, int | None]]  # and the cases decided otherwise
+    kept_over_fallback: Callable[[Scenario], float] | None = None  # under a limit that binds
 
     @classmethod
-    def of_cases(cls, problem: Problem, limits: Limits, ours: Policy, baseline: Policy) -> "Stakes":
+    def of_cases(
+        cls, problem: Problem, limits: Limits, ours: Policy, baseline: Policy, limit: Limit | None
+    ) -> "Stakes":
         unseen = problem.hiding(True)
 
         def remade(scenario: Scenario) -> tuple[float, int]:
@@ -39,7 +45,10 @@ class Stakes:
             policy = allocate(moved, limits).policy
             return tally(moved, policy, baseline).forecast, round(tally(moved, policy, ours).differing)
 
-        return cls(lambda scenario: tally(replace(unseen, scenario=scenario), ours, baseline).forecast, remade)
+        def kept(theirs: Policy) -> Callable[[Scenario], float]:
+            return lambda scenario: tally(replace(unseen, scenario=scenario), ours, theirs).forecast
+
+        return cls(kept(baseline), remade, kept(Policy(limit.fallback)) if limit and limit.binds else None)
 
     @classmethod
     def of_counts(cls, counts: Four[Count] | None, baseline: int | None, population_rate: Fraction | None) -> "Stakes":
@@ -55,10 +64,7 @@ class Stakes:
 
 
 def sensitivities(scenario: Scenario, stakes: Stakes) -> tuple[Sensitivity, ...]:
-    if not scenario.drivers:
-        return ()
-    saving = stakes.kept(scenario)
-    found = [_sensitivity(driver, stakes, saving) for driver in scenario.drivers]
+    found = [_sensitivity(driver, scenario, stakes) for driver in scenario.drivers]
     return tuple(sorted(found, key=lambda each: (-round(each.at_stake, 6), -_threshold_range(each))))
 
 
@@ -67,34 +73,43 @@ def _threshold_range(sensitivity: Sensitivity) -> Fraction:
     return max(ends) - min(ends) if ends else Fraction(0)
 
 
-def _sensitivity(driver: Driver, stakes: Stakes, saving: float | None) -> Sensitivity:
+def _sensitivity(driver: Driver, scenario: Scenario, stakes: Stakes) -> Sensitivity:
     today = float(driver.value)
-    is_share = "%" in (driver.number_format or "") and 0 <= today <= 1
-    gains = {today: saving}
+    most = 1.0 if "%" in (driver.number_format or "") and 0 <= today <= 1 else math.inf
+
+    # A scenario may hold long columns, so only the few that are asked for again are kept.
+    @lru_cache(3)
+    def scenario_at(value: float) -> Scenario | None:
+        return scenario if value == today else driver.scenario_at(value)
 
     def swing(value: float) -> Swing | None:
-        scenario = driver.scenario_at(value)
-        gains[value] = stakes.kept(scenario) if scenario else None
-        if scenario is None:
+        if not (today and (moved := scenario_at(value))):
             return None
-        costs = scenario.matrices[0].four if scenario.fixed else None
-        return Swing(value, *stakes.remade(scenario), two_action_rule(costs)[1] if costs else None)
+        costs = moved.matrices[0].four if moved.fixed else None
+        return Swing(value, *stakes.remade(moved), two_action_rule(costs)[1] if costs else None)
 
-    def gain(value: float) -> float | None:
-        if value not in gains:
-            scenario = driver.scenario_at(value)
-            gains[value] = stakes.kept(scenario) if scenario else None
-        return gains[value]
+    def breaking_even(kept: Callable[[Scenario], float | None]) -> Sensitivity:
+        @cache
+        def gain(value: float) -> float | None:
+            return kept(moved) if (moved := scenario_at(value)) else None
 
-    low, high = _stepped(today, -_SWING), _stepped(today, _SWING)
-    lower, higher = (swing(low), swing(min(high, 1.0) if is_share else high)) if today else (None, None)
-    savings = [each for each in (saving, *(end.saving for end in (lower, higher) if end)) if each is not None]
-    root = break_even(gain, today) if saving else None
-    found = Sensitivity(driver, saving, lower, higher, max(savings, default=0) - min(savings, default=0), root)
-    if root is None or saving is None:
-        return found
-    is_reachable = root * (today or 1) >= 0 and not (is_share and root > 1)
-    return replace(found, pays_above=(root < today) == (saving > 0), is_reachable=is_reachable)
+        found = Sensitivity(driver, saving := gain(today), None, None, 0.0, None)
+        if not saving or (root := break_even(gain, today)) is None:
+            return found
+        root = 0.0 if abs(root) <= _SETTLED * abs(today) else root
+        is_reachable = root * (today or 1) > 0 and root <= most
+        return replace(found, break_even=root, pays_above=(root < today) == (saving > 0), is_reachable=is_reachable)
+
+    lower, higher = swing(_stepped(today, -_SWING)), swing(min(_stepped(today, _SWING), most))
+    found = breaking_even(stakes.kept)
+    savings = [each.saving for each in (found, lower, higher) if each and each.saving is not None]
+    return replace(
+        found,
+        lower=lower,
+        higher=higher,
+        at_stake=max(savings, default=0) - min(savings, default=0),
+        worthwhile=breaking_even(stakes.kept_over_fallback) if stakes.kept_over_fallback else None,
+    )
 
 
 def _stepped(today: float, step: float) -> float:
@@ -132,7 +147,7 @@ def _is_settled(gain: float | None, start: float) -> bool:
 def _brackets(gain: Gain, today: float) -> Iterator[tuple[float, float]]:
     """Neighbouring values between which the gain changes sign, from today's outwards, until none can be nearer."""
     reached = {False: today, True: today}
-    within = float("inf")
+    within = math.inf
     for step in _LADDER:
         near, far = reached[step > 0], _stepped(today, step)
         if abs(near - today) >= within or (end := gain(far)) is None:

@@ -31,7 +31,7 @@ def in_full(analysis: Analysis, work: Work, groupings: Sequence[Grouping]) -> An
         table = strategy(pieces, chosen, analysis.fair_realised is not None, limits, work.scale)
         analysis = replace(analysis, strategy=table)
     if problem.scenario.drivers:
-        stakes = Stakes.of_cases(problem, limits, work.ours, work.baseline.decide(problem))
+        stakes = Stakes.of_cases(problem, limits, work.ours, work.baseline.decide(problem), limit)
         analysis = replace(analysis, drivers=sensitivities(problem.scenario, stakes))
     our_reach = reach(pieces, chosen)
     return replace(
@@ -40,7 +40,7 @@ def in_full(analysis: Analysis, work: Work, groupings: Sequence[Grouping]) -> An
         reach=our_reach,
         swap=swap(work.usable, work.ours, our_reach, trial, work.today) if work.today else None,
         breakdowns=tuple(by_group(grouping, work.plain, trial, work.baseline) for grouping in groupings),
-        typical=typical_cases(pieces, work.scale, limit),
+        typical=typical_cases(pieces, chosen, work.scale, limit),
     )
 
 

@@ -103,21 +103,35 @@ def with_totals(parts: tuple[Part, ...], problem: Problem, chosen: Ints) -> tupl
     )
 
 
-def typical_cases(problem: Problem, scale: Scale, limit: Limit | None) -> tuple[Typical, ...]:
-    """Real cases from small to large in the amount that varies most."""
-    matrices = problem.scenario.matrices
+def typical_cases(problem: Problem, chosen: Ints, scale: Scale, limit: Limit | None) -> tuple[Typical, ...]:
+    """Real cases from small to large in the amount that varies most.
+
+    Under a limit that binds, most cases may have no chance of a place. The median case then stands for those, and the
+    others are taken from the cases that get one.
+    """
+    scenario, matrices = problem.scenario, problem.scenario.matrices
     by_case = sorted({k for matrix in matrices for k, cost in enumerate(matrix.costs) if isinstance(cost, CaseAmounts)})
     if not by_case:
         return ()
-    sample = problem.take(slice(None, None, len(problem) // _SAMPLE + 1))
-    position = max(by_case, key=lambda k: float(sample.costs[k].std()))
-    sizes = abs(sample.costs[position])
+    everyone = _sample(problem)
+    position = max(by_case, key=lambda k: float(everyone.costs[k].std()))
+    picks = [(everyone, share) for share in _TYPICAL]
+    if limit and limit.binds and limit.saving:
+        placed = _sample(problem.where(chosen == scenario.limited_action))
+        picks = [(everyone, 0.5), *((placed, share) for share in _TYPICAL if share != 0.25)]
     found: dict[float, Typical] = {}
-    for share in _TYPICAL:
+    for sample, share in picks:
+        sizes = abs(sample.costs[position])
         size = float(np.quantile(sizes, share, method="inverted_cdf", weights=sample.counts))
         case = int((sizes == size).argmax())
-        matrix = Matrix.of(sample.exact_costs(case), problem.scenario.action_names, matrices[sample.segment[case]].name)
+        matrix = Matrix.of(sample.exact_costs(case), scenario.action_names, matrices[sample.segment[case]].name)
         row = int(sample.rows[case])
-        part = within_limit(scale.part(matrix), problem.scenario, limit, scale, row)
+        if sample is not everyone:
+            share = everyone.count(abs(everyone.costs[position]) < size) / everyone.cases
+        part = within_limit(scale.part(matrix), scenario, limit, scale, row)
         found.setdefault(size, Typical(row, share, position, part))
-    return tuple(found.values())
+    return tuple(found[size] for size in sorted(found))
+
+
+def _sample(problem: Problem) -> Problem:
+    return problem.take(slice(None, None, len(problem) // _SAMPLE + 1))

@@ -140,4 +140,6 @@ class Sensitivity:
     at_stake: float  # the widest gap between the three savings
     break_even: float | None  # where the decisions, kept as they are, cost the same as the baseline
     pays_above: bool = False  # the decisions pay above the break-even, and not below it
-    is_reachable: bool = False  # the break-even has today's sign, and is at most 100% of a percentage
+    is_reachable: bool = False  # the break-even has today's sign, is not 0, and is at most 100% of a percentage
+    # Under a limit that binds: the saving and the break-even against giving no case the limited action, with no swings.
+    worthwhile: "Sensitivity | None" = None

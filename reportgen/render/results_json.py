@@ -220,6 +220,7 @@ def _strategy(analysis: Analysis) -> list[Json]:
 def _driver(sensitivity: Sensitivity) -> tuple[str, Json]:
     driver, swings = sensitivity.driver, _fields(sensitivity, "lower", "higher")
     figures = _fields(driver, "label", "value") | _fields(sensitivity, "break_even", "pays_above", "saving", "at_stake")
+    figures["break_even_of_acting"] = sensitivity.worthwhile and sensitivity.worthwhile.break_even
     return f"{driver.place.sheet}!{driver.place.cell}", figures | {
         key: end and asdict(end) for key, end in swings.items()
     }

@@ -143,3 +143,8 @@ def test_decisions_hold_inside_a_costs_leeway_and_change_outside_it(problem, pla
 def test_a_total_that_all_but_cancels_is_still_exact():
     total = analysis((0, [1e6 + 0.1, -1e6, 0.2], 0, 2e6), [0, 0, 0]).decisions.total
     assert total == 0.3
+
+
+def test_a_realised_total_that_all_but_cancels_is_still_exact():
+    result = analysis((0, [1e6 + 0.1, -1e6, 0.2, 7], 0, 2e6), [0, 0, 0, 0], [0, 0, 0, -1])
+    assert result.decisions.realised == 0.3

@@ -7,6 +7,7 @@ from studies import driven
 
 from reportgen.engine.analyse import conclude
 from reportgen.engine.drivers import break_even
+from reportgen.model.settings import Capacity
 
 P = np.array([0.05, 0.1, 0.22, 0.3, 0.6, 0.05, 0.05, 0.05, 0.05, 0.05])
 VALUES = {"contact": 6, "accepts": 0.3, "attrition": 0.04, "unused": 5}
@@ -43,6 +44,21 @@ def test_a_percentage_stops_at_a_hundred():
 
 def test_the_break_even_is_against_todays_policy_where_that_is_known():
     assert drivers(P, current_cut_off=F(1, 4))[0]["contact"].break_even == pytest.approx(0.22 * 30)
+
+
+def test_under_a_limit_a_second_break_even_says_whether_acting_pays_at_all():
+    values = np.array([500, 100, 10])
+    given, _ = driven(
+        lambda rate: (5 - rate * values, 5, 0, 0), {"rate": 0.3}, [0.3, 0.9, 0.1], capacity=Capacity(F(1))
+    )
+    (rate,) = conclude(given).lead.drivers
+    assert (rate.break_even, rate.is_reachable) == (0, False)
+    assert (rate.worthwhile.break_even, rate.worthwhile.is_reachable) == (pytest.approx(5 / 150), True)
+
+
+def test_a_swing_at_which_a_formula_fails_is_left_out():
+    (driver,) = conclude(driven(lambda x: (0, 1, 4 / (x - 3), 0), {"x": 4}, P)[0]).lead.drivers
+    assert (driver.lower, driver.higher.threshold) == (None, F(1, 3))
 
 
 def test_a_driver_of_0_has_a_break_even_and_no_swing():

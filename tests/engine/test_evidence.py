@@ -338,3 +338,19 @@ def test_segments_have_their_own_totals_and_may_share_a_column_of_costs():
 
 def test_a_probability_of_the_opposite_event_is_noticed():
     assert analysis((0, 1, 4, 0), [0.1, 0.9] * 20, [1, 0] * 20).evidence.calibration.ranks_backwards
+
+
+def test_rows_that_name_their_scenario_are_decided_under_that_one_alone():
+    plain = study((0, 1, 4, 0), [1, 2, 3, 4], [0, 0, 1, 1], likelier="higher")
+    scenarios = plain.scenarios[0], replace(plain.scenarios[0], name="Other", is_lead=True)
+    given = replace(plain, scenarios=scenarios, cases=replace(plain.cases, scenario_of=np.array([0, 1, 1, 0])))
+    conclusions = conclude(given)
+    assert [each.decisions.rows.tolist() for each in conclusions.analyses] == [[0, 3], [1, 2]]
+    assert (conclusions.lead.scenario.name, conclusions.lead.decisions.p.tolist()) == ("Other", [0, 1])
+
+
+def test_a_claim_of_a_figure_that_does_not_exist_is_not_judged():
+    claims = {"claimed_threshold": F(1, 2), "claimed_expected_cost": F(3), "claimed_ev": F(3)}
+    assert [(each.ours, each.agrees) for each in conclude(study((0, 1, 2, 3, 4, 5), **claims)).claims] == [
+        (None, False)
+    ] * 3

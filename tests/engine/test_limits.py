@@ -150,3 +150,14 @@ def test_under_a_budget_a_typical_cases_rule_agrees_with_its_decision():
     rules = {each.row: each.part.within_limit.rule for each in result.typical}
     acts = {row: rule.threshold is not None and p[row] >= rule.threshold for row, rule in rules.items()}
     assert acts == {row: result.decisions.chosen[row] == 0 for row in rules} and len(set(acts.values())) == 2
+
+
+def test_under_a_limit_typical_cases_are_mostly_those_that_get_a_place():
+    result = analysis((0, 1, list(range(10, 110)), 0), [0.5] * 100, capacity=Capacity(F(10)))
+    assert [(each.row, each.share_below) for each in result.typical] == [
+        (49, 0.5),
+        (90, 0.9),
+        (94, 0.94),
+        (97, 0.97),
+        (98, 0.98),
+    ]

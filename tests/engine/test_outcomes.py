@@ -212,3 +212,10 @@ def test_a_pool_too_small_to_publish_is_withheld_and_a_gap_among_many_groups_is_
     p, events = month(rng)
     (breakdown,) = analysis(COSTS, p, events, groups=["Isle"] * 3 + [f"{k % 20}" for k in range(997)]).breakdowns
     assert (len(breakdown.groups), breakdown.withheld, breakdown.gap.is_beyond_chance) == (20, 3, False)
+
+
+@pytest.mark.parametrize(("costs", "acted"), [((300, 300, 200, 0), True), (OFFER, False)])
+def test_there_is_no_hold_out_without_cases_that_are_both_worth_acting_on_and_acted_on(rng, costs, acted):
+    p, events = month(rng)
+    effect = analysis(costs, p, events, acted=[acted] * len(p), acting_changes_outcome=True).evidence.effect
+    assert effect is None if acted else (effect.acted, effect.hold_out) == (0, None)
