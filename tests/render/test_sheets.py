@@ -175,6 +175,11 @@ def test_drivers_are_listed_with_their_break_evens(reports):
     }
 
 
+def test_a_work_list_may_be_empty():
+    data = built(workbook(Costs=costs(), Cases=CASES), ["xlsx"], settings={"capacity": 0}).files["results.xlsx"]
+    assert table(data, "Work list")["Case"] == []
+
+
 def test_rows_from_several_sheets_name_their_sheet():
     data = workbook(Costs=costs(), North=CASES, South=[CASES[0], ["D", 0.9, 1]])
     outcome = built(data, ["xlsx"], settings={"cases_range": ["North", "South"]})

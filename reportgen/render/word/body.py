@@ -27,7 +27,7 @@ _STYLE_OF_CLASS = {
     "what": "TableLabel",
     "logo": "Logo",
 }
-_TABLE_STYLES = {"figures": "Figures", "working": "Plain", "sign": "Plain"}
+_TABLE_STYLES = {"figures": "Figures", "sign": "Plain"}
 _SPACE_AFTER_TABLE = 110  # twips
 _GUTTER = 2 * CELL_PADDING
 
@@ -119,7 +119,7 @@ class Body:
         if not own_rows:
             return
         kind = next((name for name in classes(source) if name in _TABLE_STYLES), "")
-        grid = widths([list(row) for row in own_rows], inherited.room, are_equal=kind in ("figures", "sign"))
+        grid = widths([list(row) for row in own_rows], inherited.room, classes(source))
         inside = _Inherited(inherited.room, "Signature" if kind == "sign" else "TableText")
         self._follows_table = False
         rows = [self._table_row(row, grid, inside) for row in own_rows]

@@ -7,7 +7,7 @@ from reportgen.render.word.styles import CELL_PADDING, TABLE_POINTS
 
 _LETTER = 0.56 * TABLE_POINTS * TWIPS_PER_POINT  # as wide as a digit
 _LONGEST_WORD = 24  # A longer one, such as a hash, may be broken.
-_LABEL_SHARE = 0.25
+_LABEL_SHARES = {"facts": 0.16, "working": 0.31}  # in a table of labels and what they label
 
 
 def span(cell: Element) -> int:
@@ -15,13 +15,13 @@ def span(cell: Element) -> int:
     return max(int(stated), 1) if stated.isdecimal() else 1
 
 
-def widths(rows: Sequence[Sequence[Element]], room: int, are_equal: bool) -> list[int]:
+def widths(rows: Sequence[Sequence[Element]], room: int, kinds: Sequence[str]) -> list[int]:
     """As in a browser: each column gets its longest word, and the rest goes by how much more each could use."""
     count = max(sum(map(span, row)) for row in rows)
-    if are_equal:
+    if "figures" in kinds or "sign" in kinds:
         return [room // count] * count
-    if count == 2 and "what" in classes(rows[0][0]):
-        return [round(room * _LABEL_SHARE), round(room * (1 - _LABEL_SHARE))]
+    if count == 2 and (labels := round(room * max(_LABEL_SHARES.get(kind, 0) for kind in ["", *kinds]))):
+        return [labels, room - labels]
     least, most = [1] * count, [1] * count
     for row in rows:
         column = 0

@@ -9,6 +9,7 @@ Piece = str | Element
 Marks = frozenset[str]
 _MARKS = {"b": "bold", "strong": "bold", "i": "italic", "em": "italic", "var": "italic", "sub": "sub", "sup": "sup"}
 _SPACES = re.compile(r"[ \t\r\n\f]+")
+_MATHS_FONT = "Cambria Math"
 _FRACTION_HALF_POINTS = 22  # Word shrinks a fraction that stands in a line of text.
 
 
@@ -89,8 +90,9 @@ def _maths(source: Element) -> list[Element]:
     terms: list[Element] = []
     for piece, marks in _collapsed(_flattened(pieces_of(source), frozenset())):
         text = piece if isinstance(piece, str) else " ".join(map(str, piece.itertext()))
-        letters = node("rPr", node("i") if "italic" in marks else None, node("sz", val=_FRACTION_HALF_POINTS))
-        term = node("m:r", node("m:rPr", node("m:nor")), letters, text_node("m:t", text))
+        slant = node("m:rPr", node("m:sty", val="i" if "italic" in marks else "p"))
+        letters = node("rPr", node("rFonts", ascii=_MATHS_FONT, hAnsi=_MATHS_FONT), node("sz", val=_FRACTION_HALF_POINTS))
+        term = node("m:r", slant, letters, text_node("m:t", text))
         if terms and (index := next((name for name in ("sub", "sup") if name in marks), None)):
             term = node(f"m:s{index.capitalize()}", node("m:e", terms.pop()), node(f"m:{index}", term))
         terms.append(term)

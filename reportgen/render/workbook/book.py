@@ -73,7 +73,7 @@ class Styles:
 
     def money_index(self, amounts: Floats) -> int:
         """Small amounts get four decimals. The padding keeps figures off the text in the next column."""
-        return self.index("#,##0.00_)_)" if max(amounts.max(), -amounts.min()) >= 100 else "#,##0.0000_)_)")
+        return self.index("#,##0.00_)_)" if (abs(amounts) >= 100).any() else "#,##0.0000_)_)")
 
 
 class Sheet:
