@@ -100,7 +100,7 @@ class Desk:
 
     def go_on(self, key: str, roles: Mapping[Path, Role]) -> str:
         run, config = self.runs[key], self._fresh_config()
-        run.unsorted = None
+        run.unsorted, run.notes = None, []  # The notes were shown with the question.
         run.ended.clear()
         return self._start(key, run, partial(self._make, run, roles, config))
 

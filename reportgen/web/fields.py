@@ -31,6 +31,7 @@ OTHER_ROLES = {
     "events_column": "Events in each row",
 }
 _READ_AS = {"probability_of": "It is the chance of", "probability_scale": "It is given as"}
+_WORDS = ("positive_action", "negative_action", "event", "case_name", "currency")
 _LIMITS = ("capacity", "budget", "spend")
 _CHOICE_WORDS = {
     "amounts": {"costs": "Costs: higher is worse", "benefits": "Gains: higher is better"},
@@ -75,7 +76,8 @@ class Panel:
     sets_not_shown: int
     counts: list[AmountSet]
     settings: dict[str, Field]  # every setting that is no amount of an outcome
-    columns: list[str]  # these three hold keys of `settings`
+    words: Sequence[str]  # these four hold keys of `settings`
+    columns: list[str]
     limits: list[str]
     others: list[str]
 
@@ -93,10 +95,10 @@ def panel(words: Wording, stated: Values, costs_book: Book | None) -> Panel:
         columns += ["event_value"] * (text_at(plan, ("outcome_column",)) not in ("", NONE))
         columns += ["id_column", *(key for key in OTHER_ROLES if text_at(plan, (key,)) not in ("", NONE))]
     limits = list(_LIMITS) if columns else []
-    others = [key for key in settings if key not in ("amounts", *columns, *limits)]
+    others = [key for key in settings if key not in ("amounts", *_WORDS, *columns, *limits)]
     counts = list(islice(_count_sets(words, plan, costs_book), _MOST_SETS))
     return Panel(
-        plan, costs, _sets_in(plan, (*COST_KEYS, "actions")) - len(costs), counts, settings, columns, limits, others
+        plan, costs, _sets_in(plan, (*COST_KEYS, "actions")) - len(costs), counts, settings, _WORDS, columns, limits, others
     )
 
 

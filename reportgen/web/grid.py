@@ -253,5 +253,5 @@ def _cell(number: int, sheet: Sheet, at: Address, marks: Sequence[Mark], is_hidd
         clip(shown_at(sheet, place), _LONGEST_TEXT),
         held_at(sheet, place)[0] in (Kind.NUMBER, Kind.DATE),
         tuple(dict.fromkeys(kinds)),
-        tuple(dict.fromkeys(mark for mark in covering if mark.label and mark.labelled_at == at)),
+        tuple({mark.label: mark for mark in covering if mark.label and mark.labelled_at == at}.values()),
     )

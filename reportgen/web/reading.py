@@ -1,10 +1,10 @@
 """The reading's screen: the sheets, the plan beside them, the open questions, and what follows from it all."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from reportgen.model.finding import Finding
-from reportgen.model.place import quoted_sheet
+from reportgen.model.place import Place, quoted_sheet
 from reportgen.model.problems import as_typed
 from reportgen.model.settings import SPECS
 from reportgen.model.study import Study
@@ -47,12 +47,13 @@ def reading_of(
     complaints = {key: each.message for each in study.findings if (key := _mistyped_setting(each, stated))}
     findings = _labelled([each for each in study.findings if not _mistyped_setting(each, stated)])
     pointed_at = [
-        Mark.at(kind, clip(f"{each.title}: {field.label}" if each.title else field.label, _LONGEST_LABEL), field.place)
+        Mark.at(kind, clip(": ".join(filter(None, (each.title, field.help or field.label))), _LONGEST_LABEL), field.place)
         for kind, sets in (("costs", fields.costs), ("counts", fields.counts))
         for each in sets
         for field in each.fields
         if field.place
     ]
+    pointed_at += _offered_cells(findings, sheets)
     chosen = cell_of(cell, sheets)
     return Reading(
         result=result,
@@ -71,6 +72,16 @@ def reading_of(
         opened=opened,
         menu=menu(cell, *chosen, _serves(chosen[0], files, study), study, fields) if chosen and files else None,
     )
+
+
+def _offered_cells(findings: dict[Finding, str], sheets: Sequence[Sheet]) -> Iterator[Mark]:
+    """The cells and ranges that a question's choices name."""
+    for finding, label in findings.items():
+        options = finding.question.options if finding.question else ()
+        named = (Place.parse(as_typed(value).lstrip("=-")) for each in options for value in each.settings.values())
+        for place in dict.fromkeys(filter(None, named)):
+            if sheet := next((each for each in sheets if each.name == place.sheet), None):
+                yield Mark.at("question", label, replace(place, file=sheet.file))
 
 
 def _mistyped_setting(finding: Finding, stated: Values) -> str | None:

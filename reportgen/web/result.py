@@ -10,10 +10,13 @@ from reportgen.render.wording import Wording
 class Result:
     title: str  # where the study has several analyses
     headline: str
-    rule: str
+    detail: str
     caveat: str  # where the memo advises against the model
 
 
 def result_of(analysis: Analysis, words: Wording, is_one_of_many: bool) -> Result:
     title = words.label(analysis) if is_one_of_many else ""
-    return Result(title, words.headline(analysis), words.rule(analysis), words.caveat(analysis))
+    # A threshold is in the headline already, which leaves room for what it is worth.
+    saving = analysis.evidence.baseline if analysis.threshold is not None and analysis.decisions else None
+    detail = words.saving(analysis, saving) if saving else words.rule(analysis)
+    return Result(title, words.headline(analysis), detail, words.caveat(analysis))

@@ -92,7 +92,7 @@ def test_a_heading_is_given_a_role_by_keyboard(page):
     page.keyboard.press("Enter")
     expect(page.get_by_role("dialog")).to_be_visible()
     page.keyboard.press("Enter")
-    expect(page.get_by_label("Probability or score")).to_have_value("Second opinion")
+    expect(page.get_by_label("Probability or score", exact=True)).to_have_value("Second opinion")
     expect(result(page)).to_contain_text(re.compile("all 3|3 of 3"))
     expect(cell(page, "Cases", "C1")).to_be_focused()
     expect(page.locator(".grid button[tabindex='0']")).to_have_count(page.get_by_role("grid").count())

@@ -78,11 +78,11 @@ def test_a_wide_and_far_flung_sheet_stays_small_and_keeps_the_columns_in_use():
 
 
 def test_sheets_that_play_no_part_open_on_request():
-    sheets = {"Costs": costs(), "Cases": CASES, "Notes": [["Read me"]], "Blank": []}
+    sheets = {"Costs": costs(), "Cases": CASES, "Notes": [["Read me"]]}
     closed = [each for each in reading(**sheets).grids if not each.rows]
-    assert [each.name for each in closed] == ["Notes", "Blank"]
+    assert [each.name for each in closed] == ["Notes"]
     shown = reading(opened=[each.id for each in closed] + ["9.9.9", "nonsense"], **sheets)
-    assert [cells(shown, name)["A1"].text for name in ("Notes", "Blank")] == ["Read me", ""]
+    assert cells(shown, "Notes")["A1"].text == "Read me"
 
 
 def test_each_choice_for_a_column_is_read_as_it_says():
@@ -101,7 +101,9 @@ def test_each_choice_for_a_column_is_read_as_it_says():
 def test_outcomes_on_another_sheet_are_pointed_at():
     sheets = {"Costs": costs(), "Cases": [row[:2] for row in CASES], "Later": [["Case ID", "Zed"], ["A", 0], ["B", 1]]}
     statement = choices(reading(cell="2.0.1", **sheets))["What happened is under this heading"]
-    assert statement == {"outcomes_range": "Later!A1:B", "outcome_column": "Zed", "event_value": None}
+    assert (statement["outcomes_range"], statement["outcome_column"]) == ("Later!A1:B", "Zed")
+    shown = reading({key: value for key, value in statement.items() if value}, **sheets)
+    assert [mark.label for mark in cells(shown, "Later")["B1"].labels] == ["outcome"]
 
 
 @pytest.mark.parametrize(

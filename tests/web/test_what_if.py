@@ -17,9 +17,9 @@ def figures(typed, **sheets):
 
 def test_a_real_cost_is_shown_only_on_outcomes_that_the_memo_accepts():
     rates = {"Training_base_rate": 0.5, "Population_base_rate": 0.1}
-    assert "Real cost" not in figures({}, Costs=costs(), Cases=CASES, Settings=settings(**rates))
+    assert "Cost on the known outcomes" not in figures({}, Costs=costs(), Cases=CASES, Settings=settings(**rates))
     declared = settings(**rates, Outcomes_from_population="yes")
-    assert figures({}, Costs=costs(), Cases=CASES, Settings=declared)["Real cost"] == ("320", "320")
+    assert figures({}, Costs=costs(), Cases=CASES, Settings=declared)["Cost on the known outcomes"] == ("320", "320")
 
 
 def test_counts_are_valued_at_the_populations_base_rate_as_in_the_memo():
