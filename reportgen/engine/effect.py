@@ -1,13 +1,16 @@
 """What an action does to the outcome, against what the costs assume of it."""
 
 import math
-from typing import Literal
+from dataclasses import replace
+from itertools import product
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from reportgen.engine.chance import MIN_OUTCOMES
 from reportgen.engine.outcomes import Events, follows_a_pattern
 from reportgen.engine.problem import Problem
+from reportgen.engine.totals import tidy
 from reportgen.model.evidence import CHANCE, Effect, Estimate, HoldOut
 from reportgen.model.study import Mask
 
@@ -15,32 +18,61 @@ _POWER = 0.84  # standard errors beyond the margin, so that a real effect shows 
 _LEAST_TELLING = 0.25  # the share of events prevented that a hold-out is sized to find, where the costs name none
 
 
-def effect(problem: Problem, worth: Mask, touched: Mask, is_recorded: bool) -> Effect | None:
-    """`worth` marks the rows that the rule acts on, and `touched` those that were, or are taken to have been."""
-    wanted = problem.where(worth)
+def effect(problem: Problem, ours: Mask, worth: Mask, touched: Mask, is_recorded: bool) -> Effect | None:
+    """The masks mark the rows that the rule acts on, those that it would without a limit, and those that were acted on
+    or are taken to have been.
+    """
+    wanted = problem.where(ours)
     if not wanted.cases:
         return None
     acted = Events.among(problem, touched)
     assumed, break_even = _in_the_costs(wanted)
-    hold_out = _hold_out(problem, worth, touched) if is_recorded else None
+    hold_out = _hold_out(problem, worth, touched, assumed) if is_recorded else None
     needed, periods = (None, 1) if hold_out else _hold_out_needed(wanted, assumed, break_even)
     return Effect(acted.cases, acted.expected, acted.seen, assumed, break_even, hold_out, needed, periods)
 
 
+class _Stake(NamedTuple):
+    """Expected sums over the cases acted on."""
+
+    at_risk: float  # what their events cost without the action: FN − TN
+    left: float  # and with it: TP − FP
+    outlay: float  # FP − TN
+
+    @classmethod
+    def of(cls, wanted: Problem) -> "_Stake":
+        def sums(block: Problem) -> list[float]:
+            tp, fp, fn, tn = block.costs
+            return [block.sum(block.p * (fn - tn)), block.sum(block.p * (tp - fp)), block.sum(fp - tn)]
+
+        return cls(*wanted.add_up(sums))
+
+    @property
+    def gain(self) -> float:
+        return self.at_risk - self.left - self.outlay
+
+
 def _in_the_costs(wanted: Problem) -> tuple[float | None, float | None]:
-    """If the action costs the same with the event and without, TP − FP is what is left of the event's cost, FN − TN."""
+    """The share of events that the costs take the action to prevent, and the share at which it just pays.
 
-    def sums(block: Problem) -> list[float]:
-        tp, fp, fn, tn = block.costs
-        return [block.sum(block.p * (fn - tn)), block.sum(block.p * (tp - fp)), block.sum(fp - tn)]
-
-    at_risk, left, outlay = wanted.add_up(sums)
-    if at_risk <= 0 or not 0 <= left < at_risk:
+    That is the driver which, at 100% or at 0, leaves nothing of the events' cost. Without one, the action is taken to
+    cost the same with the event and without.
+    """
+    today = _Stake.of(wanted)
+    if today.at_risk <= 0 or not 0 <= today.left < today.at_risk:
         return None, None
-    return 1 - left / at_risk, outlay / at_risk
+    shares = [driver for driver in wanted.scenario.drivers if 0 < driver.value < 1]
+    for driver, end in product(shares, (1, 0)):
+        if scenario := driver.scenario_at(end):
+            perfect = _Stake.of(replace(wanted, scenario=scenario))
+            is_cure = math.isclose(perfect.at_risk, today.at_risk) and abs(perfect.left) <= 1e-9 * today.at_risk
+            if is_cure and perfect.gain > today.gain:
+                missed = abs(end - float(driver.value))
+                return tidy(1 - missed), 1 - missed * perfect.gain / (perfect.gain - today.gain)
+    return tidy(1 - today.left / today.at_risk), today.outlay / today.at_risk
 
 
-def _hold_out(problem: Problem, worth: Mask, touched: Mask) -> HoldOut | None:
+def _hold_out(problem: Problem, worth: Mask, touched: Mask, assumed: float | None) -> HoldOut | None:
     if not (treated := worth & touched & problem.known).any():
         return None
     # Cases beyond the scores that were ever acted on were left alone by policy, and not by lot.
@@ -61,7 +93,7 @@ def _hold_out(problem: Problem, worth: Mask, touched: Mask) -> HoldOut | None:
     share = 1 - rates[1] / rates[0]
     prevented = Estimate(share, 1 - ratio * factor, max(1 - ratio / factor, share))
     difference = Estimate(rates[0] - rates[1], middle - margin, middle + margin)
-    verdict = _against(prevented, _in_the_costs(problem.where(worth))[0])
+    verdict = _against(prevented, assumed)
     return HoldOut(alone.cases, rates[0], acted.cases, rates[1], difference, prevented, verdict)
 
 

@@ -63,7 +63,9 @@ def work_out(model: Model, study: Study) -> tuple[Analysis, Work]:
     evidence = replace(compare_with_cases(plain, trial, decisions, others), forecast=check_forecast(trial, plain))
     if problem.actions == 2 and (settings.acting_changes_outcome or outcomes.fell_short):
         touched = hidden if outcomes.fell_short and hidden is not None else process.touched[0]
-        evidence = replace(evidence, effect=effect(problem, ours.chosen == 0, touched, acted is not None))
+        acts, limit = ours.chosen == 0, allocation.limit
+        worth = limit.rank > 0 if limit and not problem.scenario.limited_action else acts
+        evidence = replace(evidence, effect=effect(problem, acts, worth, touched, acted is not None))
 
     pieces, chosen = settled(problem, ours)
     parts = tuple(

@@ -122,7 +122,7 @@ def _capacity(limit: Limit) -> Json:
 def _budget(limit: Limit) -> Json | None:
     if not limit.budget:
         return None
-    money = _fields(limit.budget, "amount", "wanted", "next_unit_worth", "shortfall")
+    money = _fields(limit.budget, "amount", "wanted", "least_return", "next_unit_worth", "shortfall")
     return money | _fields(limit, "worth_acting", "saving", "cost_of_limit")
 
 

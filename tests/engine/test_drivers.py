@@ -86,3 +86,16 @@ def test_counts_and_costs_alone_have_drivers_too():
 )
 def test_the_break_even_is_the_nearest_root_and_never_a_pole(gain, root):
     assert break_even(gain, 10) == pytest.approx(root)
+
+
+@pytest.mark.parametrize(("name", "value"), [("stay", 0.3), ("leave", 0.7)])
+def test_the_assumed_effect_is_the_driver_that_states_it(name, value):
+    def credit_only_if_they_stay(margin, stay=None, leave=None):
+        stay = 1 - leave if stay is None else stay
+        return 4 + stay * 60 + (1 - stay) * 2000 * margin, 64, 2000 * margin, 0
+
+    given, _ = driven(credit_only_if_they_stay, {"margin": 0.5, name: value}, P, acting_changes_outcome=True)
+    result = conclude(given).lead
+    root = next(each.break_even for each in result.drivers if each.driver.label == name)
+    effect = result.evidence.effect
+    assert (effect.assumed, effect.break_even) == (0.3, pytest.approx(root if name == "stay" else 1 - root))
