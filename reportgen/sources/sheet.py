@@ -199,7 +199,7 @@ class Sheet:
 
     def searchable(self, wanted: Mask) -> list[Address]:
         """The wanted, unclaimed cells where a table can start: anywhere but deep inside a long run of rows."""
-        free = self.filled & ~self.claimed
+        free = self.filled > self.claimed  # filled and not claimed, in one pass
         in_reach = any_in_row(free)
         edges = np.flatnonzero(np.diff(in_reach, prepend=False, append=False)).reshape(-1, 2)
         for start, end in edges[edges[:, 1] - edges[:, 0] > _LONG_RUN]:

@@ -56,19 +56,22 @@ class View:
 
     def __getitem__(self, position: Address) -> Cell:
         cell = self.even_if_claimed(position)
-        return Cell(self.sheet, cell.at) if cell and self.sheet.claimed[cell.at] else cell
+        return Cell(self.sheet, cell.at) if cell.kind and self.sheet.claimed.item(cell.at) else cell
 
     def even_if_claimed(self, position: Address) -> Cell:
-        at, sheet = self.flip(position), self.sheet
+        if (cell := self._cells.get(position)) is None:
+            cell = self._cells[position] = self._cell(self.flip(position))
+        return cell
+
+    def _cell(self, at: Address) -> Cell:
+        sheet = self.sheet
         height, width = sheet.kinds.shape
-        if not (0 <= at[0] < height and 0 <= at[1] < width) or not sheet.filled[at]:
+        if not (0 <= at[0] < height and 0 <= at[1] < width and sheet.filled.item(at)):
             return Cell(sheet, at)
-        if at not in self._cells:
-            kind, number = int(sheet.kinds[at]), float(sheet.numbers[at])
-            text = sheet.texts[at[1]][at[0]] if kind in (Kind.TEXT, Kind.ERROR) else None
-            shown = cell_text(kind, number, text).strip()
-            self._cells[at] = Cell(sheet, at, kind, number, shown, bool(sheet.is_value[at]), bool(sheet.is_label[at]))
-        return self._cells[at]
+        kind, number = sheet.kinds.item(at), sheet.numbers.item(at)
+        text = sheet.texts[at[1]].item(at[0]) if kind in (Kind.TEXT, Kind.ERROR) else None
+        shown = cell_text(kind, number, text).strip()
+        return Cell(sheet, at, kind, number, shown, sheet.is_value.item(at), sheet.is_label.item(at))
 
     def spanning(self, position: Address) -> Cell:
         """The cell, or the first cell of the merged range that covers it."""

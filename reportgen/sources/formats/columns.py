@@ -1,6 +1,7 @@
 """Columns that arrive a block of rows at a time -> a Sheet, with no second copy of the whole."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 import numpy as np
 import polars as pl
@@ -11,6 +12,7 @@ from reportgen.sources.limits import MAX_TABLE_CELLS, SHEET_COLUMNS, require_wit
 from reportgen.sources.sheet import Markup, Sheet
 
 LONGEST_NUMBER = 1e15  # from here on a float, like Excel, may lose an id's last digits
+_NULLS = 2**17
 _UNIX_DAY_ZERO = (np.datetime64("1970-01-01") - np.datetime64(DAY_ZERO, "D")).astype(int)
 _MICROSECONDS_A_DAY = 86_400e6
 
@@ -24,6 +26,17 @@ def days_of(moments: pl.Series) -> Floats:
     else:
         return (moments.cast(pl.Duration("us")).to_physical() / _MICROSECONDS_A_DAY).to_numpy()
     return np.asarray(days.to_numpy() + _UNIX_DAY_ZERO)
+
+
+def no_texts(count: int) -> pl.Series:
+    """Nulls take as much memory as short texts, so one stretch of them serves over and over."""
+    whole, rest = divmod(count, _NULLS)
+    return pl.concat([*[_nulls()] * whole, _nulls().head(rest)], rechunk=False) if whole else _nulls().head(rest)
+
+
+@cache
+def _nulls() -> pl.Series:
+    return pl.Series(dtype=pl.String).clear(_NULLS)
 
 
 def joined(pieces: Iterable[tuple[int, pl.Series]], no_text: pl.Series) -> pl.Series:
@@ -64,7 +77,7 @@ class Table:
                 self._texts[index].append((top, column.texts))
 
     def sheet(self, name: str, rows: Ints) -> Sheet:
-        no_text = pl.Series(dtype=pl.String).clear(len(rows))
+        no_text = no_texts(len(rows))
         texts = [joined(each, no_text) for each in self._texts]
         kinds, numbers = self._kinds[: len(rows)], self._numbers[: len(rows)]
         return Sheet(name, rows, np.arange(len(texts)), kinds, numbers, texts, Markup(), file=name)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from reportgen.model.column import Column, Kind
 from reportgen.model.study import Floats, Ints, Mask
-from reportgen.sources.formats.columns import LONGEST_NUMBER, days_of
+from reportgen.sources.formats.columns import LONGEST_NUMBER, days_of, no_texts
 from reportgen.sources.sheet import matching
 
 # Codes such as 007, +4420 and 12E3 would not survive as numbers, and 1.200 may be a thousand and two hundred.
@@ -149,7 +149,7 @@ class Fields:
 def _only(texts: pl.Series, wanted: Mask) -> pl.Series:
     if wanted.all():
         return texts
-    return texts.set(pl.Series(~wanted), None) if wanted.any() else texts.clear(len(texts))
+    return texts.set(pl.Series(~wanted), None) if wanted.any() else no_texts(len(texts))
 
 
 def _numbers(texts: pl.Series) -> Floats:

@@ -15,7 +15,7 @@ from reportgen.model.column import DAY_ZERO, Kind
 from reportgen.model.finding import Finding
 from reportgen.model.place import Place
 from reportgen.model.study import Ints
-from reportgen.sources.formats.columns import joined
+from reportgen.sources.formats.columns import joined, no_texts
 from reportgen.sources.limits import CellBudget
 from reportgen.sources.sheet import Markup, Sheet, split_value
 
@@ -91,7 +91,7 @@ def _assemble(
     if markup.unsaved:
         unsaved = np.array(markup.unsaved)
         kinds[np.searchsorted(rows, unsaved[:, 0]), np.searchsorted(columns, unsaved[:, 1])] = Kind.UNSAVED
-    no_text = pl.Series(dtype=pl.String).clear(len(rows))
+    no_text = no_texts(len(rows))
     return Sheet(name, rows, columns, kinds, numbers, [joined(each, no_text) for each in pieces], markup)
 
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from reportgen.model.column import Column, Kind
 from reportgen.model.job import MAX_TABLE_BYTES
-from reportgen.sources.formats.columns import LONGEST_NUMBER, Table, days_of
+from reportgen.sources.formats.columns import LONGEST_NUMBER, Table, days_of, no_texts
 from reportgen.sources.formats.grid import Contents
 from reportgen.sources.limits import MAX_ROWS, require_within
 
@@ -61,7 +61,7 @@ def _cells(values: pl.Series) -> Column:
 
 def _numbers(kind: Kind, values: pl.Series) -> Column:
     """NaN is how pandas says that a value is missing."""
-    numbers, texts = values.to_numpy(), pl.Series(dtype=pl.String).clear(len(values))
+    numbers, texts = values.to_numpy(), no_texts(len(values))
     is_finite, is_infinite = np.isfinite(numbers), np.isinf(numbers)
     kinds = is_finite.view(np.uint8) * np.uint8(kind)
     if is_infinite.any():
