@@ -18,7 +18,7 @@ from reportgen.render.reasons import Reasons, Rows
 from reportgen.render.wording import Wording
 
 Values = Callable[[Rows], pl.Series]
-Holds = Literal["number", "money", "share", "text"]
+Holds = Literal["number", "whole", "money", "share", "text"]
 SAME, CHANGED = "No", "Yes"
 
 

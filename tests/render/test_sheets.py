@@ -164,6 +164,7 @@ def test_a_capacity_on_one_of_several_actions(reports):
 def test_drivers_are_listed_with_their_break_evens(reports):
     data, figures = reports["drivers"]
     drivers = table(data, "Drivers", "Driver")
+    assert "the costs follow" in sheet_rows(data, "Drivers")[1][0]
     found = dict(
         zip(
             drivers["Source"], zip(drivers["Driver"], drivers["Value"], drivers["Break-even"], strict=True), strict=True
@@ -173,6 +174,15 @@ def test_drivers_are_listed_with_their_break_evens(reports):
         cell: (each["label"], each["value"], pytest.approx(each["break_even"]))
         for cell, each in figures["drivers"].items()
     }
+
+
+def test_drivers_that_cannot_be_carried_over_are_no_inputs():
+    data = workbook(Inputs=[["Share lost", 0.6]], Cases=loans(30))
+    given = {"tp_cost": 0, "fp_cost": 25, "tn_cost": 0, "fn_cost": "=Inputs!B1*LET(own,[@Amount],own*2)"}
+    results = built(data, ["xlsx"], settings=given).files["results.xlsx"]
+    book = openpyxl.load_workbook(io.BytesIO(results))
+    assert "do not follow" in book["Drivers"]["A2"].value and book["Drivers"]["B5"].fill.fill_type is None
+    assert "Drivers!" not in str(list(book["Decisions"].values))
 
 
 def test_a_work_list_may_be_empty():

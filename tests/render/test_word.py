@@ -29,7 +29,8 @@ EVERYTHING = f"""<h1>Title</h1><section class="front"><p>One</p></section><h2>Tw
     <tr class="ours"><td>a<td><td class="n">1</table>
     <table><tr><td><table><tr><td>inner</table></table><table></table>
     <div class="pair"><div class="half">{CHART}</div><div class="half"><ol><li>first<li>second</ol></div></div>
-    <ul><li>point<br>more</ul><p>t = {FRACTION} x<sup>2</sup> <b><i>both</i></b>
+    <div class="keep"><ul><li>point<br>more<li>last</ul></div>
+    <p>t = {FRACTION} x<sup>2</sup> <b><i>both</i></b>
     <span class="small"><b>aside</b></span>"""
 
 
@@ -75,6 +76,12 @@ def test_tables_are_tables_with_a_repeated_heading_row():
     assert table.cell(1, 2).paragraphs[0].alignment == docx.enum.text.WD_ALIGN_PARAGRAPH.RIGHT
     assert document.tables[1].cell(0, 0).tables[0].cell(0, 0).text == "inner"
     assert [p.text for p in document.paragraphs if p.paragraph_format.page_break_before] == ["Two"]
+
+
+def test_what_belongs_together_stays_on_one_page():
+    document = opened(converted('<div class="keep"><p>a<table><tr><td>b<tr><td>c</table></div><p>d'))
+    kept = document.element.xpath("//w:p[w:pPr/w:keepNext]//w:t/text()")
+    assert kept == ["a", "b"]
 
 
 def test_a_fraction_is_an_equation():

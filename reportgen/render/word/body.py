@@ -39,7 +39,6 @@ class _Inherited:
     marks: Marks = frozenset()
     align: str | None = None
     is_indented: bool = False
-    keeps_with_next: bool = False
     list_number: int | None = None
 
 
@@ -82,6 +81,8 @@ class Body:
             kind, style = (BULLETS, "ListBullet") if source.tag == "ul" else (NUMBERS, "ListNumber")
             self.lists.append(kind)
             yield from self._contents(source, replace(inherited, style=style, list_number=len(self.lists)))
+        elif "keep" in classes(source):
+            yield from _on_one_page(list(self._contents(source, inherited)))
         elif source.tag == "img":
             yield from self._paragraph([source], inherited)
         else:
@@ -95,7 +96,6 @@ class Body:
         properties = node(
             "pPr",
             node("pStyle", val=inherited.style),
-            node("keepNext") if inherited.keeps_with_next else None,
             node("pageBreakBefore") if self._starts_page else None,
             _numbering(inherited.list_number),
             node("spacing", before=_SPACE_AFTER_TABLE) if needs_space else None,
@@ -114,7 +114,7 @@ class Body:
 
     def _table(self, source: Element, inherited: _Inherited) -> Iterator[Element]:
         for caption in source.iterfind("caption"):
-            yield from self._block(caption, replace(inherited, keeps_with_next=True))
+            yield from self._block(caption, inherited)
         own_rows = [row for row in source.iter("tr") if next(row.iterancestors("table")) is source and len(row)]
         if not own_rows:
             return
@@ -173,6 +173,15 @@ def _style_of(source: Element) -> str | None:
         return "Subtitle"
     by_class = next((style for name, style in _STYLE_OF_CLASS.items() if name in classes(source)), None)
     return by_class or _STYLE_OF_TAG.get(str(source.tag))
+
+
+def _on_one_page(blocks: list[Element]) -> list[Element]:
+    """Word keeps a run of paragraphs and table rows together where each but the last is kept with the next."""
+    lines = [line for block in blocks for line in (block.findall(qn("w:tr")) or [block])]
+    for properties in (each for line in lines[:-1] for each in line.iter(qn("w:pPr"))):
+        if properties.find(qn("w:keepNext")) is None:
+            properties.insert(1, node("keepNext"))
+    return blocks
 
 
 def _is_table(block: Element) -> bool:

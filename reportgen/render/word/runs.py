@@ -91,7 +91,9 @@ def _maths(source: Element) -> list[Element]:
     for piece, marks in _collapsed(_flattened(pieces_of(source), frozenset())):
         text = piece if isinstance(piece, str) else " ".join(map(str, piece.itertext()))
         slant = node("m:rPr", node("m:sty", val="i" if "italic" in marks else "p"))
-        letters = node("rPr", node("rFonts", ascii=_MATHS_FONT, hAnsi=_MATHS_FONT), node("sz", val=_FRACTION_HALF_POINTS))
+        letters = node(
+            "rPr", node("rFonts", ascii=_MATHS_FONT, hAnsi=_MATHS_FONT), node("sz", val=_FRACTION_HALF_POINTS)
+        )
         term = node("m:r", slant, letters, text_node("m:t", text))
         if terms and (index := next((name for name in ("sub", "sup") if name in marks), None)):
             term = node(f"m:s{index.capitalize()}", node("m:e", terms.pop()), node(f"m:{index}", term))

@@ -51,7 +51,7 @@ PARAGRAPH_STYLES = {
     "TableLabel": Style("Table Label", TABLE_POINTS, _MUTED, after=0),
     "KeyFigure": Style("Key Figure", 17, _ACCENT, bold=True, after=0),
     "Signature": Style("Signature", TABLE_POINTS, _MUTED, before=22, after=0, border=("top", 0.5, _INK)),
-    "TableEnd": Style("Table End", 2, after=0),
+    "TableEnd": Style("Table End", 4, after=0),
     "Footer": Style("footer", 7.5, _MUTED, after=0),
 }
 

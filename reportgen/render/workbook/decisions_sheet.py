@@ -22,7 +22,7 @@ from reportgen.render.workbook.stated import on_drivers
 
 LIVE_ROWS = 20_000
 _LIVE_ACTIONS = 8  # With more, the formula would pass Excel's 8,192 characters.
-_SHARE_FORMAT = "0.00%_)_)"
+_SHARE_FORMAT, _WHOLE_FORMAT = "0.00%_)_)", "0_)_)"
 
 # Where an analysis's columns stand, by role, for the summary to add up.
 Ranges = Mapping[str, str]
@@ -106,7 +106,7 @@ class DecisionsSheet:
 
     def _cost_column(self, scenario: Scenario, cost: Amount | CaseAmounts) -> int:
         assert isinstance(cost, CaseAmounts)
-        heading = f"{cost.label or 'Formula'} (as a cost)"
+        heading = f"{cost.label.removeprefix('=')} (as a cost)"
         pieces = on_drivers(cost, self._costs.drivers.get(scenario, {}), self._cases.columns)
         if not pieces:
             return self._table.input(cost, heading, cost.values, cost.place)
@@ -156,7 +156,7 @@ def cells_of(column: Added, styles: Styles, amounts: Floats | None, formula: Par
         return rows.numbers(column.values, styles.money_index(amounts), formula)
     if column.holds == "share":
         return rows.numbers(column.values, styles.index(_SHARE_FORMAT), formula, gives_blanks=True)
-    return rows.numbers(column.values, 0, formula)
+    return rows.numbers(column.values, styles.index(_WHOLE_FORMAT if column.holds == "whole" else None), formula)
 
 
 def as_given(column: Column, styles: Styles) -> Cells:

@@ -83,10 +83,15 @@ class DriversSheet:
         return [
             Field("Break-even", each(lambda one: one.break_even), self._styles.fine),
             Field("The decisions pay", each(_side)),
+            Field("Break-even against not acting at all", each(_break_even_of_acting), self._styles.fine),
             Field("Forecast saving", each(lambda one: one.saving), self._styles.money),
             *swung("lower", lambda one: one.lower),
             *swung("higher", lambda one: one.higher),
         ]
+
+
+def _break_even_of_acting(sensitivity: Sensitivity) -> float | None:
+    return sensitivity.worthwhile.break_even if sensitivity.worthwhile else None
 
 
 def _side(sensitivity: Sensitivity) -> str | None:

@@ -23,7 +23,7 @@ def write_reading(sheet: Sheet, styles: Styles, report: Report, findings: Sequen
                 sheet.put_row(row, line, styles.wrapped)
 
     sheet.put(0, 0, "How the files were read", styles.title)
-    sheet.put(1, 0, f"By reportgen {VERSION}", styles.note)
+    sheet.put(0, 3, f"By reportgen {VERSION}", styles.note_right)
     files = [("File", report.job.name, report.input_sha256)]
     files += [(sentence(each.role.replace("_", " ")), each.name, each.sha256) for each in report.inputs]
     block(["Input", "Name", "SHA-256", ""], files)

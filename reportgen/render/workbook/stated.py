@@ -15,7 +15,7 @@ def follows_drivers(scenario: Scenario, columns: Sequence[Column]) -> bool:
     """All of its costs or none: half of them would give totals that belong to no set of drivers."""
     cells = {driver.place.address: "A1" for driver in scenario.drivers}
     try:
-        for cost in (cost for matrix in scenario.matrices for cost in matrix.costs):
+        for cost in (cost for matrix in scenario.matrices for cost in matrix.costs if cost.stated):
             if not cost.live or len(cost.live) > _LONGEST or "LET(" in cost.live:  # A file stores its names otherwise.
                 return False
             on_drivers(cost, cells, columns)

@@ -1,5 +1,6 @@
 """The Summary sheet: a column of figures for each analysis."""
 
+import textwrap
 from collections.abc import Mapping
 
 from reportgen.model.analysis import Analysis, Conclusions, Decisions
@@ -13,6 +14,7 @@ from reportgen.render.workbook.decisions_sheet import Ranges
 from reportgen.render.workbook.reported import Figures, as_reported
 from reportgen.render.workbook.rules_sheet import RulesSheet
 
+_WIDTH, _LINE_HEIGHT = 32, 15
 _COUNTS = [f"{sentence(name)}s" for name in OUTCOME_NAMES]
 _AS_REPORTED = "As reported (values)"
 _UNFAIR = "Outcomes do not test the rule"
@@ -57,13 +59,19 @@ class SummarySheet:
         self._labels = [label for label in order if label in used] + [_AS_REPORTED] * bool(reported) + list(reported)
         for row, label in enumerate(self._labels, FIRST_ROW):
             sheet.put(row, 0, label, styles.section if label == _AS_REPORTED else styles.wrapped)
+        lines: dict[int, int] = {}
         for column, analysis in enumerate(analyses, 1):
             sheet.put(FIRST_ROW - 1, column, self._words.label(analysis), styles.heading_right)
             for label, (value, style) in (
                 self._figures(analysis, ranges.get(analysis), column) | as_reported(analysis, styles, self._words)
             ).items():
-                sheet.put(FIRST_ROW + self._labels.index(label), column, value, style)
-        sheet.widths(40, *[26] * max(len(analyses), 3))
+                row = FIRST_ROW + self._labels.index(label)
+                sheet.put(row, column, value, style)
+                if isinstance(value, str):
+                    lines[row] = max(lines.get(row, 1), len(textwrap.wrap(value, _WIDTH - 4)))
+        for row, count in lines.items():
+            sheet.raw.set_row(row, _LINE_HEIGHT * count)
+        sheet.widths(40, *[_WIDTH] * max(len(analyses), 3))
         sheet.raw.freeze_panes(FIRST_ROW, 1)
         sheet.raw.hide_gridlines(2)
         return FIRST_ROW + len(self._labels)

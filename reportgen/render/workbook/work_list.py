@@ -37,7 +37,7 @@ def write_work_list(
         added.append(Added("Saving for each unit spent", numbers_of(returns), "money"))
     added.append(Added("Expected saving", numbers_of(saving), "money"))
 
-    columns = {"Rank": cells_of(Added("", numbers_of(limit.rank[queue])), styles, None)}
+    columns = {"Rank": cells_of(Added("", numbers_of(limit.rank[queue]), "whole"), styles, None)}
     if cases.ids:
         columns["Case"] = as_given(cases.ids.take(study_rows), styles)
     columns |= {each.heading: cells_of(each, styles, saving) for each in added}
