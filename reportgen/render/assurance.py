@@ -109,7 +109,10 @@ def repair(analysis: Analysis, words: Wording) -> Iterator[str]:
     is_best = bool(found and simple and found.gain.amount + simple.amount > found.gain.margin)
     if simple and is_advised_against and not is_best:
         yield words.say("repair.simple_rule", other=words.alternative(analysis, simple.against))
-    if not found or (is_advised_against and found.action_for_all is not None):
+    if not found:
+        return
+    if is_advised_against and not is_best and found.action_for_all is not None:
+        yield words.say("repair.no_better", mended=words.result(found.gain.ours, money))
         return
     if found.action_for_all is not None:
         order = deeds[found.action_for_all].do(words.everyone(deeds[found.action_for_all]))

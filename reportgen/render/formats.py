@@ -131,7 +131,8 @@ class Show:
     def in_currency(self, text: str) -> str:
         if not self.currency:
             return text
-        if not self.currency_leads:
+        is_a_word = self.currency.isalpha() and self.currency.islower() and len(self.currency) > 3
+        if is_a_word or not self.currency_leads:
             return f"{text}{NO_BREAK}{self.currency}"
         gap = NO_BREAK if self.currency[-1].isalpha() or self.currency[-1] == "." else ""
         return "−" * text.startswith("−") + self.currency + gap + text.removeprefix("−")

@@ -69,7 +69,7 @@ class FrontPage:
         if len(moves) > _MOST_MOVES:
             yield self._say("front.moves", sum(move.cases for move in moves))
             return
-        for move in moves:
+        for move in sorted(moves, key=lambda move: -move.cases):
             yield self._say(
                 "front.move", move.cases, today=self._deeds[move.today].done, ours=self._deeds[move.ours].done
             )
@@ -106,7 +106,7 @@ class FrontPage:
         outcomes = self._words.outcomes(lead.scenario.action_names)
         ratio = rule.delta_fn / rule.delta_fp
         has_two_costs = lead.matrix is not None and not (lead.matrix.tp or lead.matrix.tn)
-        if has_two_costs and not show.currency and ratio != 1:
+        if has_two_costs and self._words.describes_cases and not show.currency and ratio != 1:
             dearer, cheaper = (outcomes[2], outcomes[1]) if ratio > 1 else (outcomes[1], outcomes[2])
             yield self._say(
                 "front.why.ratio", dearer=dearer, cheaper=cheaper, times=show.significant(max(ratio, 1 / ratio))

@@ -55,6 +55,7 @@ class Phrases:
         self._common["a_case"] = self.a_case
         self._event_forms = self._forms_of_event(study.terms.event)
         self._common |= {form: self._event_forms[form] for form in ("event", "events", "chance", "event_rate")}
+        self.describes_cases = _WHOM not in self._event_forms["happens"]  # as in "a loan that defaults"
         self.if_event = self._event_forms["when"]
         if self.is_shifted:
             self._common["chance"] = self.say("noun.corrected")

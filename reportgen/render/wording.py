@@ -53,7 +53,7 @@ class Wording(RuleWords):
         return sentence(self.action(analysis))
 
     def _advice_on_counts(self, analysis: Analysis, saving: Saving) -> str:
-        assert analysis.value
+        assert analysis.value and analysis.confusion
         is_one_of_several = len({each.model for each in self.study.counts}) > 1
         key = {
             "saves": f"saves.{self.money(analysis).kind}",
@@ -64,6 +64,7 @@ class Wording(RuleWords):
             f"advice.counted.{key}",
             model=self.quoted(analysis.model or "") if is_one_of_several else self.say("advice.this_model"),
             each=self.show.money(abs(analysis.value.in_use)),
+            saved=self.show.money(saving.amount / sum(analysis.confusion)),
             other=self.alternative(analysis, saving.against),
         )
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reportgen.render.formats import Show, places_to_separate, rounded
+from reportgen.render.formats import Show, places_to_separate, rounded, short_names
 
 
 @pytest.mark.parametrize(
@@ -19,6 +19,7 @@ from reportgen.render.formats import Show, places_to_separate, rounded
         (Show("en_IN", "₹"), 1234567, "₹12,34,567"),
         (Show("de_DE", "€"), -1200.5, "−1.200,50 €"),
         (Show("en_GB", "£"), -5, "−£5"),
+        (Show(None, "dollars"), 145, "145 dollars"),
         (Show(None, "€"), 0.62, "€0.62"),
         (Show(None, "£"), 0.873, "£0.87"),
         (Show(None, "£"), F(1, 20), "£0.05"),
@@ -48,3 +49,22 @@ def test_no_case_seems_to_be_on_the_wrong_side(threshold, offsets, acts_below):
             == (sign * p >= sign * shown)
             == (sign * F(rounded(p, places)) >= sign * shown)
         )
+
+
+@pytest.mark.parametrize(
+    ("share", "text"), [(0.348, "35%"), (0.0977, "9.8%"), (0.0004, "0.04%"), (0.9997, "99.97%"), (0, "0%"), (1, "100%")]
+)
+def test_a_share_is_never_rounded_to_none_or_all(share, text):
+    assert Show().share(share) == text
+
+
+@given(st.lists(st.text("ab ", max_size=50).map(" ".join).map(lambda text: " ".join(text.split())), unique=True))
+def test_names_are_never_cut_until_they_are_the_same(names):
+    shortened = short_names(names, 24)
+    assert len(set(shortened)) == len(names)
+    assert all(len(each) <= 30 for each in shortened)
+
+
+def test_long_names_keep_the_part_that_differs():
+    names = [f"Commercial property lending, {region}" for region in ("north", "south")]
+    assert short_names(names, 24) == ["Commercial… north", "Commercial… south"]
