@@ -43,6 +43,10 @@ def html_text(outcome):
     return " ".join(html.unescape(re.sub("<[^>]*>", " ", body)).split())
 
 
+def front_text(outcome):
+    return html_text(outcome).partition("Audit record")[0]
+
+
 def sheet_rows(data, name):
     return [list(row) for row in openpyxl.load_workbook(io.BytesIO(data), data_only=True)[name].values]
 

@@ -43,7 +43,7 @@ def with_cases(given, **fields):
     return replace(given, cases=replace(given.cases, **fields))
 
 
-def with_settings(given, **settings):
+def with_settings(given, /, **settings):
     return replace(given, settings=replace(given.settings, **settings))
 
 

@@ -81,11 +81,13 @@ def _check(key: str, text: str) -> None:
     if key == "language" and not localedata.exists(text.replace("-", "_")):
         raise ValueError(f"{text} is no language code, such as en or de")
     packaged, (stem, _, form) = _packaged(), key.rpartition(".")
-    original = packaged.get(f"{stem}.other" if form in _PLURAL_FORMS else key)
+    is_plural_form = form in _PLURAL_FORMS
+    originals = (f"{stem}.other", stem, key) if is_plural_form else (key,)
+    original = next((packaged[each] for each in originals if each in packaged), None)
     if original is None:
         nearest = difflib.get_close_matches(key, packaged, 1, 0)[0]
         raise ValueError(f"there is no sentence {key}; the nearest is {nearest}")
-    allowed = _names(original) | COMMON_VALUES | ({"count"} if form in _PLURAL_FORMS else set())
+    allowed = _names(original) | COMMON_VALUES | ({"count"} if is_plural_form else set())
     if unknown := _names(text) - allowed:
         raise ValueError(f"{key} has no value {{{min(unknown)}}}, only {', '.join(sorted(allowed))}")
 
