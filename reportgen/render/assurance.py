@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen.model.analysis import Analysis, Conclusions
-from reportgen.model.evidence import CHANCE, Bridge, Effect
+from reportgen.model.evidence import CHANCE, Alternative, Bridge, Effect
 from reportgen.model.study import Counts
 from reportgen.render.wording import Wording
 
@@ -141,6 +141,8 @@ def turned_out(bridge: Bridge, lead: Analysis, words: Wording) -> str:
     if past.saving is None or past.saving_basis != "realised" or past.saving_verdict == "same":
         return said
     other = words.say("alternative.earlier_policy" if past.baseline == "current" else "alternative.earlier")
+    if past.baseline == "same_for_all" and past.actions == lead.scenario.action_names:
+        other = words.alternative(lead, Alternative("same_for_all", past.baseline_action))
     amounts = {"result": words.saving_or_loss(past.saving, money), "margin": money.total(past.saving_margin or 0)}
     return f"{said} {words.say('turned_out.saving', None, other=other, **amounts)}"
 

@@ -126,9 +126,7 @@ class Show:
         return next(each for each in range(2, places + 1) if rounded(number, each) == rounded(number, places))
 
     def money(self, number: Number, places: int | None = None) -> str:
-        return self.in_currency(self.amount(number, self._money_places(number) if places is None else places))
-
-    def in_currency(self, text: str) -> str:
+        text = self.amount(number, self._money_places(number) if places is None else places)
         if not self.currency:
             return text
         is_a_word = self.currency.isalpha() and self.currency.islower() and len(self.currency) > 3

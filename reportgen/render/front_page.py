@@ -62,7 +62,8 @@ class FrontPage:
             yield self._say("front.new_cases", new[0], new=self._show.count(sum(new)), done=self._deeds[0].done)
         limit = lead.decisions and lead.decisions.limit
         if limit and limit.binding and limit.saving:
-            yield self._say(f"front.worth.{limit.binding}", limit.places, amount=self._money.total(limit.saving))
+            doing = self._deeds[lead.scenario.limited_action].doing(self._say("whom.so_many", limit.places or 0))
+            yield self._say(f"front.worth.{limit.binding}", doing=doing, amount=self._money.total(limit.saving))
         if (baseline := lead.evidence.baseline) and not leads_with_return(lead):
             yield self._words.saving(lead, baseline)
         moves = lead.swap.moves if lead.swap else ()

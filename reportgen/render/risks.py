@@ -1,5 +1,6 @@
 """What could overturn the advice, and what a reader would not expect, for page one."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from reportgen.model.analysis import Analysis, Conclusions
@@ -13,7 +14,8 @@ from reportgen.render.wording import Wording
 
 _MOST_POINTS = 4
 _MOST_WARNINGS = 2
-_MOST_DRIVERS = 2
+_NEAR = 2
+_WHOLE_FROM = 10
 _LONGEST_WARNING = 260
 _QUARTERS = [index for index, error in enumerate(ERRORS) if abs(error) * 4 == 1]
 # These have their own sentences on the page.
@@ -49,9 +51,9 @@ def driver_value(driver: Driver, value: Number, words: Wording) -> str:
     is_typed = value == driver.value
     if "%" in (driver.number_format or ""):
         return words.show.percent(value, 8) if is_typed else words.show.share(value)
-    shown = words.show.exact(value) if is_typed else words.show.significant(value)
-    is_money = any(sign and sign in (driver.number_format or "") for sign in (*"$£€¥₹", words.show.currency))
-    return words.show.in_currency(shown) if is_money else shown
+    if any(sign and sign in (driver.number_format or "") for sign in (*"$£€¥₹", words.show.currency)):
+        return words.show.money(value, 0 if abs(float(value)) >= _WHOLE_FROM and not is_typed else None)
+    return words.show.exact(value) if is_typed else words.show.significant(value)
 
 
 def driver_name(driver: Driver, words: Wording) -> str:
@@ -59,25 +61,33 @@ def driver_name(driver: Driver, words: Wording) -> str:
 
 
 def _drivers(lead: Analysis, words: Wording) -> Iterator[str]:
-    reachable = [each for each in lead.drivers if each.is_reachable and each.break_even]
-    other = words.alternative(lead, lead.evidence.baseline.against) if lead.evidence.baseline else ""
-    openings = ("" if other == words.say("alternative.nothing") else "beats_", "also_")
-    reachable[1:] = [each for each in reachable[1:] if _is_near(each)]
-    for opening, each in zip(openings, reachable, strict=False):
+    """The nearest break-even, and the next if that is near too.
+
+    A limit's baseline uses the same places or money, so there the question is whether using them pays at all.
+    """
+    baseline, deed = lead.evidence.baseline, words.actions(lead)[lead.scenario.limited_action]
+    of_acting = [] if lead.evidence.saving_on_current else [each.worthwhile for each in lead.drivers if each.worthwhile]
+    nearest = sorted((each for each in of_acting or lead.drivers if each.is_reachable), key=_times_off)
+    shown = nearest[:1] + [each for each in nearest[1:2] if _times_off(each) <= _NEAR]
+    other = words.alternative(lead, baseline.against) if baseline else ""
+    pays = of_acting or other == words.say("alternative.nothing")
+    for opening, each in zip(("pays" if pays else "beats", "also"), shown, strict=False):
         yield words.say(
-            f"risk.{opening}{'at_least' if each.pays_above else 'at_most'}",
+            f"risk.{opening}.{'at_least' if each.pays_above else 'at_most'}",
             other=other,
+            doing=deed.doing(words.say("whom.these")),
             name=driver_name(each.driver, words),
             break_even=driver_value(each.driver, each.break_even or 0, words),
             value=driver_value(each.driver, each.driver.value, words),
         )
-    if lead.drivers and lead.drivers[0] not in reachable[:_MOST_DRIVERS] and len(reachable) < _MOST_DRIVERS:
+    if lead.drivers and not shown:
         yield from _swing(lead, lead.drivers[0], words)
 
 
-def _is_near(found: Sensitivity) -> bool:
-    """Whether the break-even is within a factor of two of the assumption."""
-    return bool(found.driver.value) and 1 / 2 <= (found.break_even or 0) / found.driver.value <= 2
+def _times_off(found: Sensitivity) -> float:
+    """By what factor the assumption must be wrong to reach its break-even."""
+    ratio = abs((found.break_even or 0) / found.driver.value) if found.driver.value else 0
+    return max(ratio, 1 / ratio) if ratio else math.inf
 
 
 def _swing(lead: Analysis, most: Sensitivity, words: Wording) -> Iterator[str]:

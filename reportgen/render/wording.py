@@ -157,15 +157,17 @@ class Wording(RuleWords):
 
     def alternative(self, analysis: Analysis, alternative: Alternative) -> str:
         current = self.study.settings.current_cut_off
+        limited = self.actions(analysis)[analysis.scenario.limited_action]
         match alternative.kind:
             case "same_for_all":
                 deed = self.actions(analysis)[alternative.action or 0]
                 is_idle = deed.is_refusal and alternative.action == 1
                 return self.say("alternative.nothing") if is_idle else deed.doing(self.everyone(deed))
             case "random":
-                return self.actions(analysis)[analysis.scenario.limited_action].doing(self.say("alternative.at_random"))
-            case "highest" if analysis.acts_below:
-                return self.say("alternative.lowest")
+                return limited.doing(self.say("alternative.at_random"))
+            case "highest":
+                whom = "lowest" if analysis.acts_below else "likeliest" if self.describes_cases else "highest"
+                return self.say("alternative.simply", doing=limited.doing(self.say(f"alternative.{whom}")))
             case "half":
                 return self.say(
                     "alternative.half", cut_off=self._plain_cut_off(self.show.percent(0.5), analysis.acts_below)

@@ -41,13 +41,13 @@ def test_page_one_of_german_credit():
     says(
         front_text(outcome),
         "Decline loans whose chance of default is 16.67% or more: 652 of 1,000",
-        "Against today’s cut-off of 30%, this rule would have saved 24, give or take",
+        "Compared with today’s cut-off of 30%, this rule would have saved 24, give or take",
         "too little to be sure of. Of the loans approved today, 228 would be declined.",
         "Among the 348 approved, the default rate was 9.8%.",
         "Approving a loan that defaults costs 5 times as much as declining a loan that would not default.",
         "Defaults caught 224 266",
         "Cost in the back-test 556",
-        "Against declining every loan, this rule would have saved 144",
+        "Compared with declining every loan, this rule would have saved 144",
         "would waste only 8, or 1.5% of the total",
     )
     assert "Real" not in html_text(outcome)
@@ -112,7 +112,7 @@ def test_counts_get_the_headline_that_their_evidence_bears(given, headline):
             ["spending $8,998", "“Acceptance rate” is at least", "we assumed 30%", "A larger budget"],
             "Expected cost",
         ),
-        ("payments", ["review 120", "room for 120", "They keep within the limit"], "no single"),
+        ("payments", ["review 120", "room for 120", "The limit is allowed for"], "no single"),
         ("payments without a limit", ["Amount 25.90", "Review never 17.1% to 31.6%"], "the limit"),
         ("by group", ["differs by “Region”"], "Isles"),
         ("costs alone", ["Choose “Tier 2” for cases whose probability is 32.14% or more"], "tier 2"),

@@ -13,9 +13,9 @@ from reportgen.render.sentences import catalogue
 
 BLOCKS = "style header kicker front comparison history groups evidence derivation other_analyses audit".split()
 # The studies' own names, the notation of the working, and the month.
-NOT_OURS = """study xlsx Study decline approve review make offer Decline Approve Review Make loan loans customer
-customers payment payments default fraud churn Points Amount Worth Accept Acceptance rate Inputs Region North South
-East Age band Over Tier SHA January October Base Model""".split()
+NOT_OURS = """study xlsx decline approve review make offer loan loans customer customers payment payments default fraud
+churn points amount worth accept acceptance rate inputs region north south east age band over tier sha january october
+""".split()
 
 
 def translated():
@@ -38,7 +38,7 @@ def test_a_translation_leaves_no_english(name):
     given = SITUATIONS[name]()
     outcome = reported(given, templates=translated(), **(history(given) if given.cases else {}))
     text = " ".join([html_text(outcome), outcome.headline, *(each.message + each.fix for each in outcome.findings)])
-    assert set(re.findall(r"\b[A-Za-z]{3,}\b", text)) <= set(NOT_OURS)
+    assert set(re.findall(r"\b[a-z]{3,}\b", text.lower())) <= set(NOT_OURS)
 
 
 def test_a_house_replaces_single_sentences_and_adds_its_words():
