@@ -10,7 +10,6 @@ from reportgen.sources.formats import delimited, ods, parquet, xlsx
 from reportgen.sources.formats.grid import Contents
 from reportgen.sources.formats.package import Package
 from reportgen.sources.limits import CellBudget, require_within
-from reportgen.sources.sheet import Sheet
 
 _ZIP, _COMPOUND_FILE, _PARQUET = (b"PK\3\4", b"PK\5\6"), b"\xd0\xcf\x11\xe0", b"PAR1"
 _OTHER_FORMATS = {
@@ -36,10 +35,6 @@ _LABELLED = Finding(
     "The workbook is encrypted by a sensitivity label or by restricted access, so only Office can open it.",
     "In Excel, choose a label that does not encrypt (Home > Sensitivity), or ask its owner to, and save a copy.",
 )
-
-
-def load_sheets(data: bytes) -> list[Sheet]:
-    return [sheet for sheet in load_contents(InputFile("workbook.xlsx", data)).sheets if sheet.kinds.size]
 
 
 def load_contents(file: InputFile) -> Contents:
