@@ -13,8 +13,8 @@ from reportgen.model.study import Floats, Ints
 
 NEAR_ENOUGH = 1e-3
 _SOLVED_EXACTLY = 60  # rows
-_MOST_SOLVED = 2000  # rows
-_MOST_NODES = 20_000  # a limit in time would give other answers on other machines
+_NEAREST = _SPREAD = 400  # rows that the solver is given
+_MOST_NODES = 5000  # a limit in time would give other answers on other machines
 _HALVINGS = 40
 _ROUGH_HALVINGS = 10
 
@@ -68,7 +68,11 @@ def pack(items: Items, budget: float, places: float) -> Packing:
     taken = _fill(affordable, relaxed.order, budget, places)
     saving = float((items.saving * taken).sum())
     if bound - saving > NEAR_ENOUGH * saving or (bound > saving and len(taken) <= _SOLVED_EXACTLY):
-        taken, bound = _solve(affordable, budget, places, relaxed.profit, taken, bound)
+        # No set has more cases than the cheapest make, and saying so tightens the bound where savings follow spend.
+        cheapest = affordable.take(np.argsort(items.spend))
+        most = int(take_in_order(cheapest.spend, cheapest.counts, budget, places).sum())
+        tighter, bound = _relax(affordable, budget, most, _HALVINGS)
+        taken, bound = _solve(affordable, budget, most, tighter.profit, taken, bound)
     by_return = rising(-items.returns)
     is_taken = taken[by_return] > 0
     order = np.concatenate([by_return[is_taken], by_return[~is_taken]])
@@ -143,9 +147,12 @@ def _solve(items: Items, budget: float, places: float, profit: Floats, start: In
     saving = float((items.saving * start).sum())
     # A better set cannot go against the sign of a profit that is larger than all there is to gain.
     at_stake = np.where(items.counts > 0, abs(profit), np.inf)
-    undecided = np.flatnonzero(at_stake <= (bound - saving) * (1 + 1e-9))
-    core, passed_over = np.split(undecided[rising(at_stake[undecided])], [_MOST_SOLVED])
-    core = np.union1d(core, np.flatnonzero(start != items.counts * (profit > 0)))
+    undecided = np.flatnonzero(at_stake <= bound - saving + 1e-9 * bound)
+    nearest, further = np.split(undecided[rising(at_stake[undecided])], [_NEAREST])
+    # The nearest may all spend alike, and a spread of the others lets the solver fill what they leave.
+    spread = further[:: len(further) // _SPREAD + 1]
+    core = np.unique(np.concatenate([nearest, spread, np.flatnonzero(start != items.counts * (profit > 0))]))
+    passed_over = np.setdiff1d(further, core)
     taken = start.copy()
     taken[core] = 0
     settled_saving = float((items.saving * taken).sum())

@@ -161,3 +161,9 @@ def test_under_a_limit_typical_cases_are_mostly_those_that_get_a_place():
         (97, 0.97),
         (98, 0.98),
     ]
+
+
+def test_a_budget_and_a_capacity_are_both_used_up_where_every_case_pays_alike():
+    spend = np.random.default_rng(0).uniform(20, 100, 5000).round(2)
+    limit = offers(spend + 10, spend, 5000, capacity=Capacity(F(60))).decisions.limit
+    assert limit.saving >= 0.999 * (5000 + 60 * 10)
