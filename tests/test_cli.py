@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 from batch.support import contents, load, put, put_refused
 from click.testing import CliRunner
-from rendered import needs_pango
 
 from reportgen.batch import log
 from reportgen.batch.executor import TIME_LIMIT
@@ -33,7 +32,6 @@ def watched(*arguments):
     return done.returncode, lines, done.stderr, set(modules.split())
 
 
-@needs_pango
 def test_a_newcomers_first_commands():
     assert call("new", "first.xlsx").exit_code == 0
     checked = call("check", ".")
@@ -59,7 +57,6 @@ def test_help_loads_no_heavy_library():
     assert f"default: {TIME_LIMIT:g};" in " ".join(" ".join(lines).split())
 
 
-@needs_pango
 def test_a_refusal_gives_status_1_and_its_reasons_on_standard_error(monkeypatch):
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "1800000000")
     put(Path("in/good.xlsx"))

@@ -224,7 +224,7 @@ def read_manifest(folder: Path) -> Manifest:
         raise BadManifest(f"{MANIFEST} cannot be read ({error.strerror})") from None
     except (ValueError, KeyError, TypeError):
         raise damaged from None
-    if not all(map(_stays_inside, [manifest.folder, manifest.what_if_of or "", *manifest.hashes])):
+    if not all(map(_stays_inside, [manifest.workbook, manifest.folder, manifest.what_if_of or "", *manifest.hashes])):
         raise damaged
     return manifest
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import signal
 import time
 from concurrent.futures import Future
@@ -94,6 +95,29 @@ def scored(count, events, p=0.3):
     return [CASES[0], *([f"C{n}", p, None if events is None else int(n < events)] for n in range(count))]
 
 
+def month_of_cases(seed, count=60, with_outcomes=False):
+    """Calibrated, and unlike those of any other seed."""
+    draw = random.Random(seed)
+    rows = [(f"{seed}-{n}", p := round(draw.random(), 4), int(draw.random() < p)) for n in range(count)]
+    return [row[: 2 + with_outcomes] for row in (CASES[0], *rows)]
+
+
+def put_csv(path, rows):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(",".join(map(str, row)) + "\n" for row in rows), encoding="utf-8")
+    return path
+
+
+def put_outcomes(path, seed, count=60):
+    return put_csv(path, [(name, outcome) for name, _, outcome in month_of_cases(seed, count, with_outcomes=True)])
+
+
+def put_costs(path, fp=40):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(workbook(Costs=costs(fp=fp)))
+    return path
+
+
 def report(paths, out, executor=None, progress=lambda _: None, **options):
     paths = paths if isinstance(paths, list) else [paths]
     return run(paths, out, Options(**{"outputs": JSON_ONLY} | options), executor or Inline(), progress)
@@ -111,8 +135,21 @@ def load(path):
     return json.loads(path.read_bytes())
 
 
+def analysis(folder):
+    return load(folder / "results.json")["analyses"][0]
+
+
 def threshold(folder):
-    return load(folder / "results.json")["analyses"][0]["threshold_exact"]
+    return analysis(folder)["threshold_exact"]
+
+
+def bridge(folder):
+    return load(folder / "results.json")["since_last_period"]
+
+
+def only(summary):
+    (entry,) = summary.entries.values()
+    return entry
 
 
 def index(out):

@@ -11,7 +11,6 @@ import psutil
 import pytest
 from batch.support import Sabotaged, codes, contents, load, paused_process, put, put_refused, report, scored, wait_until
 from distributed import Client
-from rendered import needs_pango
 
 from reportgen.batch import Processes
 from reportgen.batch.cluster import Cluster, ClusterError
@@ -55,7 +54,6 @@ def address(start, tmp_path):
     return (tmp_path / "scheduler" / "address").read_text()
 
 
-@needs_pango
 def test_a_cluster_gives_the_same_files_as_one_process_through_crashes(start, address, inbox, tmp_path, fixed_date):
     start("one", *WORKER, "--dashboard-address", "127.0.0.1:0", address)
     start("two", *WORKER, "--dashboard-address", "127.0.0.1:0", address)

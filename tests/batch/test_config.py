@@ -16,7 +16,8 @@ def test_each_source_outranks_the_one_before(inbox, tmp_path):
     written(inbox / "reportgen.toml", beside + '\n[files."other.xlsx"]\ntitle = "never"')
     config = load_config(written(tmp_path / "own.toml", 'event = "c"\naudience = "c"'))
     job = job_for(put(inbox / "cases 1.xlsx"), Options(config=config, overrides={"Audience": "d"}))
-    assert job.settings == {"title": "a", "author": "b", "event": "c", "audience": "d"}
+    assert job.settings == {"title": "a", "author": "b", "event": "c", "audience": "c"}
+    assert job.overrides == {"audience": "d"}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -54,9 +55,12 @@ def test_logo_and_templates_are_found_from_the_configuration(inbox):
     assert (job.logo, job.templates, job.settings) == ("data:image/svg+xml;base64,PHN2Zy8+", {"base.css": "h1 {}"}, {})
 
 
-def test_a_file_in_the_inbox_may_not_name_files(inbox, out):
-    written(inbox / "logo.svg", "<svg/>")
-    written(inbox / "reportgen.toml", 'logo = "logo.svg"')
+@pytest.mark.parametrize(
+    "line",
+    ['logo = "../logo.svg"', 'templates = "."', 'costs_file = "sub/../../c.xlsx"', r"outcomes_file = '..\o.csv'"],
+)
+def test_a_file_in_the_inbox_may_name_no_file_outside_it_and_no_templates(inbox, out, line):
+    written(inbox / "reportgen.toml", line)
     entry = report(put(inbox / "a.xlsx"), out).entries[inbox / "a.xlsx"]
     assert (entry.status, codes(entry)) == ("refused", ["bad_configuration"])
     assert "--config" in load(out / "a" / "results.json")["findings"][0]["message"]

@@ -1,10 +1,10 @@
 import shutil
 
 import pytest
-from batch.support import codes, index, load, put, report, scored
+from batch.support import Inline, codes, index, load, put, report, scored
 from workbooks import costs, settings, workbook
 
-from reportgen.batch import list_reports
+from reportgen.batch import list_reports, rerun, withdraw
 from reportgen.model.what_if import Changes
 
 
@@ -97,7 +97,9 @@ def test_costs_alone_are_never_stale(inbox, out):
 
 def test_what_ifs_and_altered_results_are_no_history(month, since, out):
     month(1, scored(10, 3))
-    month(2, scored(11, 3), options={"changes": Changes(capacity="1")})
+    month(2, scored(11, 3))
+    rerun(out, "2027-02/cases", Inline(), changes=Changes(capacity="1"))
+    withdraw(out, "2027-02/cases")
     month(3, scored(12, 3))
     (out / "2027-03/cases/results.json").write_text("{}")
     notes = []

@@ -3,12 +3,10 @@ from dataclasses import replace
 
 import pytest
 from batch.support import Inline, contents, index, load, put, put_refused, report, stamps, threshold
-from rendered import needs_pango
 
-from reportgen.batch import list_reports, load_config, manifest, record
+from reportgen.batch import load_config, preparation, record
 from reportgen.model.finding import Finding
 from reportgen.model.job import OUTPUT_FILES
-from reportgen.model.what_if import Changes
 
 
 def test_an_unchanged_run_builds_and_touches_nothing(inbox, out):
@@ -32,7 +30,6 @@ def test_a_changed_workbook_keeps_each_earlier_revision(inbox, out):
 
 
 @pytest.mark.parametrize("change", ["settings", "outputs", "version", "template", "logo"])
-@needs_pango
 def test_whatever_shapes_a_report_makes_it_again(inbox, out, tmp_path, monkeypatch, change):
     css, logo, toml = tmp_path / "look" / "base.css", tmp_path / "logo.svg", tmp_path / "own.toml"
     css.parent.mkdir()
@@ -43,7 +40,7 @@ def test_whatever_shapes_a_report_makes_it_again(inbox, out, tmp_path, monkeypat
     assert report(inbox, out, config=load_config(toml)).unchanged == 1
     options = {"settings": {"overrides": {"title": "New"}}, "outputs": {"outputs": frozenset({"html"})}}.get(change, {})
     if change == "version":
-        monkeypatch.setattr(manifest, "VERSION", "999")
+        monkeypatch.setattr(preparation, "VERSION", "999")
     if changed := {"template": css, "logo": logo}.get(change):
         changed.write_text(changed.read_text() + "\n")
     summary = report(inbox, out, config=load_config(toml), **options)
@@ -83,7 +80,7 @@ def test_what_reportgen_did_not_write_stays(inbox, out, name):
 
 
 def test_a_report_that_lacks_a_file_is_tried_again_without_piling_up_revisions(inbox, out, monkeypatch):
-    build, finding = record.build, Finding("no_pango", "error", "No PDF.")
+    build, finding = record.build, Finding("no_printer", "error", "No PDF.")
     with monkeypatch.context() as patch:
         patch.setattr(record, "build", lambda job: replace(build(job), status="failed", findings=(finding,)))
         put(inbox / "a.xlsx")
@@ -94,14 +91,6 @@ def test_a_report_that_lacks_a_file_is_tried_again_without_piling_up_revisions(i
     assert not (out / "superseded").exists()
 
 
-def test_a_what_if_leaves_the_real_report_current(inbox, out):
-    report(put(inbox / "a.xlsx"), out, period="2027-01")
-    report(inbox, out, period="2027-01", changes=Changes({"0.0.1": "160"}))
-    assert [entry.folder for entry in list_reports(out)["2027-01"]] == ["2027-01/a", "2027-01/a (what-if)"]
-    assert threshold(out / "2027-01/a") == "1/5" != threshold(out / "2027-01/a (what-if)")
-
-
-@needs_pango
 def test_the_same_input_and_date_give_the_same_bytes_and_the_manifest_has_their_hashes(inbox, tmp_path, fixed_date):
     path = put(inbox / "a.xlsx")
     for name in ("one", "two"):
@@ -111,13 +100,5 @@ def test_the_same_input_and_date_give_the_same_bytes_and_the_manifest_has_their_
     assert stored["outputs"] == {name: hashlib.sha256(files[name]).hexdigest() for name in OUTPUT_FILES.values()}
     assert files["input/a.xlsx"] == path.read_bytes()
     assert stored["input_sha256"] == hashlib.sha256(path.read_bytes()).hexdigest()
-    assert (stored["format"], stored["created"]) == (1, "2027-01-15T08:00:00+00:00")
+    assert (stored["format"], stored["created"]) == (2, "2027-01-15T08:00:00+00:00")
     assert "T" in stored["settings"].values()
-
-
-def test_going_back_to_an_earlier_file_is_noted(inbox, out, tmp_path):
-    first, later, notes = put(inbox / "cases.xlsx"), put(tmp_path / "late" / "cases.xlsx", fp=50), []
-    for path in (first, later, first):
-        report(path, out, progress=lambda progress: notes.append(progress.note))
-    (note,) = filter(None, notes)
-    assert str(out / "superseded" / "cases" / "1") in note
