@@ -26,7 +26,15 @@ def differences(path: str, stored: object, fresh: object) -> Iterator[Difference
 
 
 def decided_otherwise(stored: Json, fresh: Json) -> list[Difference]:
-    return list(differences("analyses", *([_decided(each) for each in both["analyses"]] for both in (stored, fresh))))
+    """Page one's analysis counts first. The order of the others does not count."""
+    then, now = stored["analyses"], fresh["analyses"]
+    found = list(differences("lead", _decided(then[stored["lead"]]), now[fresh["lead"]]))
+    if len(then) != len(now):
+        return [("analyses", then, now), *found]
+    for index, analysis in enumerate(then):
+        each_way = [list(differences(f"analyses[{index}]", _decided(analysis), other)) for other in now]
+        found += [] if index == stored["lead"] else min(each_way, key=len)
+    return found
 
 
 def show(value: object) -> str:

@@ -44,7 +44,9 @@ def late_tasks(session: Session, inbox: Inbox, arrivals: Sequence[Task], options
         latest = next((card for card in reversed(line) if card.figures), None)
         is_free = latest and latest.entry.folder not in {*busy, *tasks} and latest.entry.last_good is None
         if latest and is_free and (kept := _whole(session, latest.entry.folder)):
-            tasks[latest.entry.folder] = _as_it_was(session, kept, latest.entry.folder, options)
+            tasks[latest.entry.folder] = replace(
+                _as_it_was(session, kept, latest.entry.folder, options), is_refresh=True
+            )
     return list(tasks.values())
 
 

@@ -129,6 +129,7 @@ class Draft:
                     write(staged / name, content)
             manifest = self._manifest(built, files | large, staged)
             list(flushed)
+        self._staged = None
         self._store.publish(staged, manifest)
 
     def discard(self) -> None:

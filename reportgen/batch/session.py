@@ -25,7 +25,7 @@ from reportgen.model.finding import Finding
 from reportgen.model.job import MAIN, OUTPUT_FILES, Job
 from reportgen.pipeline import NO_COSTS
 
-EARLY = "early"
+EARLY, DECIDED_OTHERWISE = "early", "decided_otherwise"
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,8 @@ def opened(out: Path, summary: Summary, progress: Listener) -> Iterator["Session
         try:
             yield session
         finally:
-            store.recover()  # Ctrl-C may come between a report's two renames.
+            with suppress(OSError):  # The next run tries again.
+                store.recover()  # Ctrl-C may come between a report's two renames.
             try:
                 update_index(session.catalogue, [*summary.entries.values(), *session.unfinished()])
                 summary.is_indexed = True
@@ -174,6 +175,8 @@ class Session:
             return False
         if manifest.has_remark(EARLY):
             return task.is_ahead
+        if manifest.has_remark(DECIDED_OTHERWISE):
+            return False
         if manifest.recipe != prepared.recipe(manifest.has_remark(NO_COSTS)) or self._forgets(task, manifest):
             return False
         if harm := damage(kept):
@@ -200,8 +203,13 @@ class Session:
             self._publish(Draft(self.store, bare), not_built(prepared.job, "failed", [finding]))
         elif self._is_early(prepared, built):
             self._hold(prepared)
+        elif (built := self._as_decided(prepared, built)).has_figures or not task.is_refresh:
+            self._publish(draft, built)
         else:
-            self._publish(draft, self._as_decided(prepared, built))
+            self.note(
+                f"{task.folder} stays as it was sent, without the late outcomes: {built.outcome.findings[0].message}"
+            )
+            self._finish(task, self.catalogue.cards[task.folder].entry, is_unchanged=True)
         draft.discard()
 
     def _has_another_history(self, prepared: Prepared, series: str) -> bool:
@@ -239,7 +247,7 @@ class Session:
             return built
         message = f"Made again, the report for {prepared.task.period} would not decide as it did when it was sent."
         fix = "To take the new decisions, run this folder's input with its --period. To keep the old, withdraw this."
-        return not_built(prepared.job, "refused", [Finding("decided_otherwise", "error", message, fix)])
+        return not_built(prepared.job, "refused", [Finding(DECIDED_OTHERWISE, "error", message, fix)])
 
     def _publish(self, draft: Draft, built: Built) -> None:
         task = draft.prepared.task

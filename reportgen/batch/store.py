@@ -62,7 +62,7 @@ class Store:
 
     def publish(self, staged: Path, manifest: Manifest) -> None:
         """Raises OSError or InTheWay, and then leaves the earlier report as it was."""
-        target = self.root / manifest.folder
+        target, aside = self.root / manifest.folder, None
         try:
             aside = self._place_for_earlier(target, manifest)
             write(staged / MANIFEST, manifest.to_bytes())  # It goes last: a staged folder that has one is complete.
@@ -77,7 +77,8 @@ class Store:
                     _rename(aside, target)
                 raise
         except (OSError, InTheWay):
-            discard(staged)
+            if target.exists() or not aside:  # Or else `recover` is to put it in.
+                discard(staged)
             raise
         if aside and aside.parent == self.work:
             discard(aside)

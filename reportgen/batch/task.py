@@ -31,6 +31,7 @@ class Task:
     may_be_early: bool = False  # nothing says that it belongs to this period and not to the next
     is_ahead: bool = False  # the run has not got to its period yet
     keeps_decisions: bool = False  # of `kept`
+    is_refresh: bool = False  # only its history has changed, so the report that is there is better than none
     otherwise: "Task | None" = None  # unless the file turns out to be that of `folder` with other outcomes
 
     @property

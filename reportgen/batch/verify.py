@@ -12,7 +12,8 @@ from reportgen.batch.index import indexed
 from reportgen.batch.integrity import changes
 from reportgen.batch.manifest import INPUT_FOLDER, MANIFEST, BadManifest, Json, Kept, read_manifest
 from reportgen.batch.store import WORK_FOLDER
-from reportgen.model.job import OUTPUT_FILES, Job, bytes_of
+from reportgen.model.job import OUTPUT_FILES, Job, Outcome, bytes_of
+from reportgen.model.settings import COST_KEYS, toml_line
 from reportgen.model.version import VERSION
 from reportgen.pipeline import build
 
@@ -61,7 +62,7 @@ def verify(folders: list[Path], executor: Executor) -> Iterator[Verdict]:
             yield verdict
     reports = (Kept(folder, read_manifest(folder)) for folder in so_far)
     jobs = ((kept, _by_its_plan(kept)) for kept in reports)
-    for kept, _, result in each_result(executor, _recompute, jobs, executor.width(sizes).jobs):
+    for kept, _, result in each_result(executor, build, jobs, executor.width(sizes).jobs):
         yield _judged(so_far[kept.folder], kept, result)
 
 
@@ -73,11 +74,7 @@ def _by_its_plan(kept: Kept) -> Job:
     return replace(job, overrides={**job.overrides, **plan.values}, last_plan=None)
 
 
-def _recompute(job: Job) -> bytes:
-    return bytes_of(build(job).files[_RESULTS])
-
-
-def _judged(verdict: Verdict, kept: Kept, recomputed: bytes | Fault) -> Verdict:
+def _judged(verdict: Verdict, kept: Kept, recomputed: Outcome | Fault) -> Verdict:
     def damaged(*lines: str, is_recomputed: bool = True) -> Verdict:
         return replace(verdict, differences=(*verdict.differences, *lines), is_recomputed=is_recomputed)
 
@@ -87,10 +84,11 @@ def _judged(verdict: Verdict, kept: Kept, recomputed: bytes | Fault) -> Verdict:
         stored = dict(json.loads((kept.folder / _RESULTS).read_bytes()))
     except (ValueError, TypeError):
         return damaged(f"{_RESULTS} is not valid JSON.")
-    fresh, release = json.loads(recomputed), kept.manifest.recipe.version
+    fresh, release = json.loads(bytes_of(recomputed.files[_RESULTS])), kept.manifest.recipe.version
     found = [each for key in _FIGURES for each in differences(key, stored.get(key), fresh[key])]
     if found and release != VERSION and not verdict.differences:
-        return _across_releases(replace(verdict, is_recomputed=True), release, stored, fresh, found)
+        reasons = _reasons(stored, fresh, kept, recomputed)
+        return _across_releases(replace(verdict, is_recomputed=True), release, stored, fresh, found, reasons)
     lines = [
         f"{path} is {show(then)} in {_RESULTS}, but the kept input gives {show(now)}." for path, then, now in found
     ]
@@ -99,7 +97,9 @@ def _judged(verdict: Verdict, kept: Kept, recomputed: bytes | Fault) -> Verdict:
     return damaged(*lines)
 
 
-def _across_releases(verdict: Verdict, release: str, stored: Json, fresh: Json, found: list[Difference]) -> Verdict:
+def _across_releases(
+    verdict: Verdict, release: str, stored: Json, fresh: Json, found: list[Difference], why: list[str]
+) -> Verdict:
     """Every file is as it was written, so what differs is the program."""
     intact = f"Its files are as reportgen {release} wrote them"
     if stored["status"] == "refused":
@@ -111,7 +111,7 @@ def _across_releases(verdict: Verdict, release: str, stored: Json, fresh: Json, 
         return replace(verdict, otherwise=(f"{intact}, but {VERSION} would {would}.", *reasons))
     if decisions := decided_otherwise(stored, fresh):
         summary = f"{intact}, but {VERSION} would decide otherwise: {_examples(decisions)}."
-        return replace(verdict, otherwise=(summary, *_reasons(stored, fresh)))
+        return replace(verdict, otherwise=(summary, *why))
     note = f"The decisions are the same. {VERSION} works out the evidence otherwise than {release}: {_examples(found)}."
     return replace(verdict, notes=(*verdict.notes, note))
 
@@ -121,14 +121,28 @@ def _examples(found: Sequence[Difference]) -> str:
     return "; ".join(examples) + (f"; and {len(found) - _MOST_EXAMPLES:,} more" if found[_MOST_EXAMPLES:] else "")
 
 
-def _reasons(stored: Json, fresh: Json) -> list[str]:
-    """What is read now that was not, the reverse, and what this release has to say besides."""
+def _reasons(stored: Json, fresh: Json, kept: Kept, outcome: Outcome) -> list[str]:
+    """How the reading differs, and what this release has to say that the other had not."""
     then, now = _uses(stored), _uses(fresh)
-    reasons = [f"It now reads {place} as {now[place]}." for place in now if place not in then]
-    reasons += [f"It no longer reads {place} as {then[place]}." for place in then if place not in now]
+    reasons = [f"It now reads {place} as {role}." for place, role in now.items() if then.get(place) != role]
+    reasons += [f"It no longer reads {place} as {role}." for place, role in then.items() if place not in now]
+    dropped = kept.manifest.settings.keys() - outcome.settings.keys()
+    reasons += [f"It no longer takes {kept.manifest.settings[name]} for {name}." for name in sorted(dropped)]
+    if (rows_then := _rows(stored)) != (rows_now := _rows(fresh)):
+        reasons.append(f"It uses {rows_now:,} rows, where {rows_then:,} were used.")
+    if stored["lead"] != fresh["lead"] and fresh["analyses"]:
+        reasons.append(f"Page one is now about {fresh['analyses'][fresh['lead']]['scenario']}.")
     known = {each["code"] for each in stored["findings"]}
-    reasons += [each["message"] for each in fresh["findings"] if each["code"] not in known]
-    return reasons[:_MOST_DIFFERENCES] or ["It reads the same cells, but takes their units, signs or rows otherwise."]
+    reasons += [each["message"] for each in fresh["findings"] if each["code"] not in known and each["sheet"]]
+    costs = {key: value for key, value in outcome.plan.values.items() if key in COST_KEYS} if outcome.plan else {}
+    as_read = "; ".join(toml_line(key, value) for key, value in costs.items())
+    return reasons[:_MOST_DIFFERENCES] or [
+        f"It takes the costs as {as_read}. `reportgen plan` gives the whole reading."
+    ]
+
+
+def _rows(results: Json) -> int:
+    return sum(table["rows_used"] or 0 for table in results["reading"])
 
 
 def _uses(results: Json) -> dict[str, str]:

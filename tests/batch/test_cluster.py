@@ -9,7 +9,19 @@ from pathlib import Path
 
 import psutil
 import pytest
-from batch.support import Sabotaged, codes, contents, load, paused_process, put, put_refused, report, scored, wait_until
+from batch.support import (
+    Sabotaged,
+    codes,
+    contents,
+    load,
+    only,
+    paused_process,
+    put,
+    put_refused,
+    report,
+    scored,
+    wait_until,
+)
 from distributed import Client
 
 from reportgen.batch import Processes
@@ -88,3 +100,14 @@ def test_a_cluster_gives_the_same_files_as_one_process_through_crashes(start, ad
 def test_a_cluster_without_workers_is_not_waited_on_for_ever(address):
     with pytest.raises(ClusterError, match="no worker"):
         Cluster(address, patience=0.2)
+
+
+def test_a_lost_scheduler_is_not_blamed_on_the_file(start, address, inbox, out, tmp_path):
+    start("one", *WORKER, "--dashboard-address", "127.0.0.1:0", address)
+    with Client(address, set_as_default=False) as client:
+        scheduler = psutil.Process(client.run_on_scheduler(os.getpid))
+    with Cluster(address) as cluster, ThreadPoolExecutor(1) as background:
+        running = background.submit(report, put(inbox / "pause.xlsx"), out, Sabotaged(cluster, tmp_path))
+        paused_process(tmp_path)
+        scheduler.kill()
+        assert codes(only(running.result())) == ["no_worker"]

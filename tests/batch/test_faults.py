@@ -17,6 +17,7 @@ from batch.support import (
     contents,
     index,
     load,
+    only,
     paused_process,
     process_id,
     put,
@@ -27,6 +28,7 @@ from batch.support import (
     wait_until,
 )
 
+from reportgen import pools
 from reportgen.batch import Options, Processes, job_for, list_reports, machine, processes, result_of, store
 from reportgen.batch.executor import each_result
 
@@ -86,6 +88,8 @@ def test_a_disk_that_fills_at_any_step_loses_nothing(inbox, out, tmp_path, monke
         if summary.succeeded:
             break
         assert "No space left" in str(summary)
+        if (full / "index.json").exists() and index(full)["2027-01/a"]["status"] == "ok":
+            assert threshold(full / "2027-01/a") == "1/2"
         assert report(inbox, full, period="2027-01").succeeded
         assert contents(full) == revised
     assert room > 5
@@ -145,7 +149,8 @@ def test_a_real_kill_frees_the_lock_and_ends_the_worker(inbox, out, tmp_path):
     put(inbox / "a.xlsx")
     put(inbox / "pause.xlsx")
     script = (
-        "import sys; from pathlib import Path; from batch.support import *; from reportgen.batch import Processes;"
+        "import sys; from pathlib import Path; from batch.support import *; from reportgen import pools
+from reportgen.batch import Processes;"
         "inbox, out, signals = map(Path, sys.argv[1:]); report(inbox, out, Sabotaged(Processes(1), signals))"
     )
     with subprocess.Popen([sys.executable, "-c", script, inbox, out, tmp_path], cwd=Path(__file__).parents[1]) as first:
@@ -189,11 +194,37 @@ def test_a_worker_stays_warm_and_is_replaced_if_it_dies_idle(inbox):
     job = job_for(put(inbox / "a.xlsx"), Options())
     with Processes(1) as executor:
         first, second = (result_of(executor.submit(process_id, job)) for _ in range(2))
-        psutil.Process(first).kill()
-        wait_until(lambda: not psutil.pid_exists(first))
+        psutil.Process(first).kill()  # The next job comes before anything has noticed.
         third = result_of(executor.submit(process_id, job))
     assert first == second != third
     assert isinstance(third, int)
+
+
+def test_a_worker_that_cannot_start_is_not_blamed_on_the_file(inbox, out, monkeypatch):
+    def refuse(_):
+        raise OSError(errno.EAGAIN, "Resource temporarily unavailable")
+
+    monkeypatch.setattr(pools, "pool_of_one", refuse)
+    with Processes(1) as executor:
+        entry = only(report(put(inbox / "a.xlsx"), out, executor))
+    assert (codes(entry), "not to blame" in entry.remarks[0].text) == (["no_worker"], True)
+
+
+def test_a_leftover_that_cannot_be_deleted_blocks_no_run(inbox, out, monkeypatch):
+    (out / ".reportgen/staged").mkdir(parents=True)
+    (out / ".reportgen/staged/held.xlsx").touch()
+    real = os.unlink
+
+    def as_under_onedrive(path, **more):
+        if "held" in str(path):
+            raise PermissionError(errno.EACCES, "Access is denied")
+        real(path, **more)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "unlink", as_under_onedrive)
+        assert report(put(inbox / "a.xlsx"), out).succeeded
+    assert "held.xlsx" in str(contents(out))
+    assert (report(inbox, out).unchanged, "held.xlsx" in str(contents(out))) == (1, False)
 
 
 def test_a_worker_is_replaced_after_many_memos(inbox, monkeypatch):

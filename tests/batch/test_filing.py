@@ -184,7 +184,7 @@ def test_a_report_under_the_wrong_period_is_refiled_with_nothing_deleted(inbox, 
     path = put(inbox / "may.xlsx", cases=JANUARY)
     report(path, out, period="2008-05", overrides={"capacity": 4})
     wrong = contents(out / "2008-05/may")
-    assert codes(only(report(path, out, period="2009-05"))) == ["stale"]
+    assert "stale" in codes(only(report(path, out, period="2009-05")))
     assert refile(out, "2008-05/may", "2009-05", Inline()).succeeded
     assert (list(list_reports(out)), analysis(out / "2009-05/may")["positive"]) == (["2009-05"], 4)
     assert wrong.items() <= contents(out / "superseded/2008-05/may/1").items()

@@ -3,7 +3,7 @@ import sys
 
 import openpyxl
 import pytest
-from batch.support import codes, index, load, put, put_refused, report, statuses, threshold
+from batch.support import codes, index, load, only, put, put_refused, report, statuses, threshold
 
 from reportgen.batch import jobs, list_reports
 
@@ -89,3 +89,11 @@ def test_names_stay_text(inbox, out):
     assert "<b>" not in page
     assert 'href="./%3Cb%3Ex%26y%20%231%3F/results.json"' in page
     assert load(out / "m_rz_" / "results.json")["workbook"] == "m_rz_.xlsx"
+
+
+def test_a_long_name_stands_once_in_any_path(inbox, out):
+    name = "Customers at risk, " * 6 + "all.xlsx"
+    entry = only(report(put(inbox / name), out))
+    assert max(map(len, entry.files)) < 60
+    again = report(out / entry.folder / "input", out)
+    assert (again.unchanged, only(again).workbook) == (1, name)

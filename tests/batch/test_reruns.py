@@ -1,10 +1,23 @@
 import hashlib
+import shutil
 from dataclasses import replace
 
 import pytest
-from batch.support import Inline, contents, index, load, put, put_refused, report, stamps, threshold
+from batch.support import (
+    Inline,
+    bridge,
+    contents,
+    index,
+    load,
+    month_of_cases,
+    put,
+    put_refused,
+    report,
+    stamps,
+    threshold,
+)
 
-from reportgen.batch import load_config, preparation, record
+from reportgen.batch import catalogue, load_config, manifest, preparation, record
 from reportgen.model.finding import Finding
 from reportgen.model.job import OUTPUT_FILES
 
@@ -102,3 +115,15 @@ def test_the_same_input_and_date_give_the_same_bytes_and_the_manifest_has_their_
     assert stored["input_sha256"] == hashlib.sha256(path.read_bytes()).hexdigest()
     assert (stored["format"], stored["created"]) == (2, "2027-01-15T08:00:00+00:00")
     assert "T" in stored["settings"].values()
+
+
+def test_an_unchanged_run_reads_no_report_of_another_period(inbox, out, monkeypatch):
+    monkeypatch.setattr(catalogue, "_WORTH_SAVING", 2)
+    for month in (1, 2, 3):
+        report(put(inbox / "a.xlsx", cases=month_of_cases(month)), out, period=f"2027-0{month}")
+    read, real = set(), manifest.read_manifest
+    monkeypatch.setattr(manifest, "read_manifest", lambda folder: read.add(folder) or real(folder))
+    assert (report(inbox, out, period="2027-03").unchanged, read) == (1, {out / "2027-03/a"})
+    shutil.rmtree(out / "2027-02/a")
+    assert report(inbox, out, period="2027-03").unchanged == 0
+    assert (bridge(out / "2027-03/a")["period"], len(index(out))) == ("2027-01", 2)

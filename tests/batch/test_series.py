@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reportgen.batch import parse_period
-from reportgen.batch.series import series_of
+from reportgen.batch.series import period_in, series_of
 
 
 @pytest.mark.parametrize(
@@ -58,3 +58,24 @@ def test_last_month_crosses_the_year(fixed_date):
 def test_a_period_is_a_month(text):
     with pytest.raises(ValueError, match="2027-01, or last-month"):
         parse_period(text)
+
+
+@pytest.mark.parametrize(
+    ("name", "period"),
+    [
+        ("cases_2027-03.csv", "2027-03"),
+        ("cases 202611.xlsx", "2026-11"),
+        ("ChurnJan2027.xlsx", "2027-01"),
+        ("cases 05.2009.xlsx", "2009-05"),
+        ("April.xlsx", "2027-04"),
+        ("cases Mai.xlsx", "2026-05"),
+        ("cases-dec26.xlsx", "2026-12"),
+        ("cases Feb 28.xlsx", None),
+        ("cases_2027-03-01.xlsx", None),
+        ("branch 1 2027.xlsx", None),
+        ("budget 2027.xlsx", None),
+        ("cases.xlsx", None),
+    ],
+)
+def test_the_month_that_a_file_is_named_for(name, period):
+    assert period_in(name, near="2027-02") == period

@@ -1,10 +1,26 @@
 import hashlib
 import json
 import shutil
+import zipfile
 from pathlib import Path
 
 import pytest
-from batch.support import Inline, Sabotaged, load, put, put_refused, report, scored
+from batch.support import (
+    Inline,
+    Sabotaged,
+    analysis,
+    bridge,
+    codes,
+    contents,
+    index,
+    load,
+    month_of_cases,
+    only,
+    put,
+    put_refused,
+    report,
+    scored,
+)
 
 from reportgen.batch import Options, Processes, list_reports, rerun
 from reportgen.batch.check import Checker
@@ -12,7 +28,8 @@ from reportgen.batch.verify import report_folders, verify
 from reportgen.model.what_if import Changes
 
 # Each was written by the release that brought in its format. Add to them, and never write one again.
-KEPT_SAMPLES = sorted((Path(__file__).parent / "kept").glob("format-*"))
+KEPT = Path(__file__).parent / "kept"
+KEPT_SAMPLES = sorted(KEPT.glob("format-?"))
 
 
 def differences(root, executor=None):
@@ -92,3 +109,64 @@ def test_folders_of_earlier_releases_verify_and_serve_as_history(sample, inbox, 
     assert report(put(inbox / "cases.xlsx", cases=scored(50, 15)), out, period="2027-03").succeeded
     trend = load(out / "2027-03/cases/results.json")["since_last_period"]["trend"]
     assert [each["period"] for each in trend] == list(list_reports(out))[::-1] == ["2027-01", "2027-02", "2027-03"]
+
+
+def test_a_report_verifies_by_its_plan_whatever_would_be_proposed_now(inbox, out, monkeypatch):
+    report(put(inbox / "a.xlsx"), out)
+    monkeypatch.setattr("reportgen.reading.propose", pytest.fail)
+    assert differences(out) == {"a": ""}
+
+
+def rewritten(path, **parts):
+    """As SharePoint does it: packed anew, with parts of its own."""
+    with zipfile.ZipFile(path) as package:
+        old = {name: package.read(name) for name in package.namelist()}
+    with zipfile.ZipFile(path, "w") as package:
+        for name, data in (old | {"customXml/item1.xml": b"<p/>", "docProps/core.xml": b"<p/>"} | parts).items():
+            package.writestr(name, data)
+
+
+def test_office_files_that_sharepoint_has_stamped_are_no_damage(inbox, out):
+    outputs = frozenset({"xlsx", "docx"})
+    report(put(inbox / "a.xlsx"), out, outputs=outputs)
+    for name in ("input/a.xlsx", "results.xlsx", "report.docx"):
+        rewritten(out / "a" / name)
+    assert (report(inbox, out, outputs=outputs).unchanged, differences(out)) == (1, {"a": ""})
+    rewritten(out / "a/results.xlsx", **{"xl/worksheets/sheet1.xml": b"<worksheet/>"})
+    assert differences(out) == {"a": "results.xlsx has been changed."}
+
+
+@pytest.fixture
+def first_release(out):
+    """It read `misread` and `doubtful` wrongly, and `outcomes` without half of its outcomes."""
+    return shutil.copytree(KEPT / "format-1-varied", out)
+
+
+def test_where_this_release_differs_from_the_first_it_says_how_and_finds_no_damage(first_release, out):
+    verdicts = {each.folder.relative_to(out).as_posix(): each for each in verify(report_folders(out), Inline())}
+    assert [each for each in verdicts.values() if each.differences] == []
+    said = {name: " ".join(each.otherwise) for name, each in verdicts.items() if each.otherwise}
+    assert list(said) == ["doubtful", "misread"]
+    assert ("would ask" in said["doubtful"], "higher = safer" in said["doubtful"]) == (True, True)
+    assert ('was "1/9" and is "1/5"' in said["misread"], "Costs!C5" in said["misread"]) == (True, True)
+    assert "The decisions are the same" in verdicts["outcomes"].notes[0]
+    (out / "misread/results.json").write_bytes((out / "outcomes/results.json").read_bytes())
+    assert "has been changed" in differences(out)["misread"]
+
+
+def test_the_first_releases_namesakes_and_what_ifs_go_on_as_they_were(first_release, out, tmp_path):
+    before = contents(out / "2027-01")
+    what_if = next(each for each in list_reports(out)[None] if each.what_if_of)
+    assert (what_if.what_if_of, what_if.is_outdated) == ("outcomes", False)
+    for site in ("south", "north"):
+        entry = only(
+            report(put(tmp_path / site / "cases.xlsx", cases=month_of_cases(site + "!")), out, period="2027-02")
+        )
+        assert entry.folder == f"2027-02/cases ({site})"
+        assert bridge(out / entry.folder)["start"] == pytest.approx(
+            analysis(out / f"2027-01/cases ({site})")["expected_cost"]
+        )
+    assert (contents(out / "2027-01"), index(out)["2027-01/cases (north)"]["is_outdated"]) == (before, False)
+    rows = month_of_cases("north")
+    resorted = put(tmp_path / "north/cases.xlsx", cases=[rows[0], *rows[:0:-1]])
+    assert codes(only(report(resorted, out, period="2027-03"))) == ["stale"]
