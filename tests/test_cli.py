@@ -190,7 +190,9 @@ def test_settings_as_any_shell_hands_them_on(typed, key, value):
     assert parse_assignments([typed]) == {key: value}
 
 
-def test_the_flags_that_are_offered_give_their_settings():
+@pytest.mark.parametrize("is_windows", [False, True])
+def test_the_flags_that_are_offered_give_their_settings(monkeypatch, is_windows):
+    monkeypatch.setattr("reportgen.render.reading_text._IS_WINDOWS", is_windows)
     settings = {
         "fn_cost": ["='My inputs'!B7", 3],
         "actions": {"Let go": ["=[@A]", 0]},
@@ -234,7 +236,7 @@ def test_questions_come_with_numbered_options_and_what_each_leads_to(doubtful):
     checked, planned = call("check", doubtful), call("plan", doubtful)
     assert (checked.exit_code, planned.exit_code, "needs an answer" in checked.stdout) == (1, 1, True)
     for text in (checked.stdout, planned.stderr):
-        assert re.search(r'1\. .*less likely.*\n +then .* of 60 .*\n +--set "probability_of=opposite"', text)
+        assert re.search(r"1\. .*less likely.*\n +then .* of 60.*\n +--set probability_of=opposite", text)
         assert re.search(r"\d\. None of these", text)
 
 
@@ -255,7 +257,7 @@ def test_answers_are_saved_for_their_series_alone(doubtful):
     ("typed", "status", "said"),
     [
         ("3\n\n", 1, "leaves the question open"),
-        ("3\nlogo=x\nopposite\nn\n", 0, 'give: --set "probability_of=opposite"'),
+        ("3\nlogo=x\nopposite\nn\n", 0, "give: --set probability_of=opposite"),
     ],
 )
 def test_none_of_these_takes_a_value_of_ones_own(doubtful, typed, status, said):

@@ -64,7 +64,7 @@ class Results:
             raise ValueError(f"only is {only!r}, but it must list some of {', '.join(OUTPUT_FILES)}.")
         outcome = report_on(replace(self._job, outputs=kinds | {"json"}), self.study)
         Path(folder).mkdir(parents=True, exist_ok=True)
-        files = {Path(folder, name): content for name, content in outcome.files.items()}
+        files = {Path(folder, name): content for name, content in sorted(outcome.files.items())}
         if "json" not in kinds:
             del files[Path(folder, OUTPUT_FILES["json"])]
         for path, content in files.items():

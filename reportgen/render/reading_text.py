@@ -1,15 +1,19 @@
 """How a workbook was read, as plain text."""
 
-from collections.abc import Mapping, Sequence
+import os
+import re
+import shlex
+from collections.abc import Mapping
 
 from reportgen.model.finding import Finding
-from reportgen.model.settings import Given, SettingValue
+from reportgen.model.settings import Given, SettingValue, toml_value
 from reportgen.model.study import Study, TableReading
 from reportgen.model.text import clip
 from reportgen.render.formats import Show
 from reportgen.render.wording import Wording
 
 _MOST_USES = 80
+_IS_WINDOWS = os.name == "nt"
 
 
 def rows_sentence(table: TableReading, show: Show) -> str:
@@ -63,24 +67,32 @@ def question_text(finding: Finding, *, is_asked_now: bool) -> str:
             lines.append(f"       then {option.leads_to.removeprefix('then ')}")
         if not is_asked_now:
             lines.append(f"       {set_flags(option.settings)}")
-    own_value = "" if is_asked_now else f': --set "{finding.question.setting}=…"'
+    own_value = "" if is_asked_now else f": {set_flags({finding.question.setting: '…'})}"
     lines.append(f"    {len(options) + 1}. None of these{own_value}" if options else f"    {finding.fix}")
     return "\n".join(lines)
 
 
 def set_flags(settings: Mapping[str, SettingValue]) -> str:
-    """In double quotes, which every shell knows. A single quote then marks off text within."""
-    return " ".join(f'--set "{key}={_typed(value, is_inner=False)}"' for key, value in settings.items())
+    """As they are typed in this system's shell."""
+    assignments = (f"{key}={value if isinstance(value, str) else _toml(value)}" for key, value in settings.items())
+    return " ".join(f"--set {_quoted(each)}" for each in assignments)
 
 
-def _typed(value: SettingValue, *, is_inner: bool = True) -> str:
+def _quoted(argument: str) -> str:
+    if re.fullmatch(r"[\w=.…-]+", argument):
+        return argument
+    return '"' + argument.replace('"', '""') + '"' if _IS_WINDOWS else shlex.quote(argument)
+
+
+def _toml(value: SettingValue) -> str:
+    """Windows shells take away double quotes, so there text is in single ones."""
+    if not _IS_WINDOWS or isinstance(value, int | float):
+        return toml_value(value)
     if isinstance(value, str):
-        return f"'{value}'" if is_inner else value
+        return f"'''{value}'''" if "'" in value else f"'{value}'"
     if isinstance(value, Mapping):
-        return "{" + ", ".join(f"'{key}' = {_typed(each)}" for key, each in value.items()) + "}"
-    if isinstance(value, Sequence):
-        return f"[{', '.join(map(_typed, value))}]"
-    return str(value).lower()
+        return "{" + ", ".join(f"'{key}' = {_toml(each)}" for key, each in value.items()) + "}"
+    return f"[{', '.join(map(_toml, value))}]"
 
 
 def _setting_line(given: Given) -> str:

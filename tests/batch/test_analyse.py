@@ -27,10 +27,10 @@ def test_data_frames_give_what_their_files_give(inbox, out, tmp_path, kind):
     results = analyse(kind(FRAME[["Case ID", "Probability"]]), costs_file=files["costs_file"], outcomes_file=outcomes)
     written = results.write(tmp_path / "memo")
     assert [path.name for path in written] == [
-        "results.json",
+        "report.docx",
         "report.html",
         "report.pdf",
-        "report.docx",
+        "results.json",
         "results.xlsx",
     ]
     assert analysis(tmp_path / "memo") == analysis(out / "cases")
@@ -60,7 +60,7 @@ def test_only_what_is_asked_for_is_written(tmp_path):
 def test_bad_input_names_its_fault():
     with pytest.raises(Refused, match="cost"):
         analyse(FRAME)
-    with pytest.raises(Refused, match="capacity"):
+    with pytest.raises(Refused, match="Did you mean"):
         analyse(FRAME, fp_cost=1, fn_cost=4, capacty=3)
     with pytest.raises(TypeError, match="a path or a DataFrame"):
         analyse([0.1, 0.2])

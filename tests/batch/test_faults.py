@@ -149,8 +149,7 @@ def test_a_real_kill_frees_the_lock_and_ends_the_worker(inbox, out, tmp_path):
     put(inbox / "a.xlsx")
     put(inbox / "pause.xlsx")
     script = (
-        "import sys; from pathlib import Path; from batch.support import *; from reportgen import pools
-from reportgen.batch import Processes;"
+        "import sys; from pathlib import Path; from batch.support import *; from reportgen.batch import Processes;"
         "inbox, out, signals = map(Path, sys.argv[1:]); report(inbox, out, Sabotaged(Processes(1), signals))"
     )
     with subprocess.Popen([sys.executable, "-c", script, inbox, out, tmp_path], cwd=Path(__file__).parents[1]) as first:
