@@ -19,6 +19,7 @@ from reportgen.render.wording import Wording
 
 Values = Callable[[Rows], pl.Series]
 Holds = Literal["number", "whole", "money", "share", "text"]
+_WORDED_AT_ONCE = 2**20
 SAME, CHANGED = "No", "Yes"
 
 
@@ -143,7 +144,7 @@ class DecisionTable:
         columns["decision"] = Added("Decision", names_of(decisions.chosen, names), "text", name_width)
         if analysis is self._lead or self.cases.scenario_of is not None:
             columns["reason"] = Added(
-                "Reason", Reasons(analysis, self._words).of, "text", 58 if decisions.limit else 42
+                "Reason", self._reasons(analysis, decisions), "text", 58 if decisions.limit else 42
             )
         columns["cost"] = whole_rows("Expected cost", decisions.cost, decisions)
         if analysis.swap:
@@ -160,6 +161,11 @@ class DecisionTable:
                 heading = f"Cases: {names[analysis.scenario.limited_action]}"
                 columns["taken"] = Added(heading, numbers_of(limit.taken))
         return columns
+
+    def _reasons(self, analysis: Analysis, decisions: Decisions) -> Values:
+        """Each call costs some milliseconds, so as many rows as a sheet holds are worded at once."""
+        reasons = Reasons(analysis, self._words).of
+        return reasons(slice(None)).__getitem__ if len(decisions) <= _WORDED_AT_ONCE else reasons
 
     def among_all(self, decisions: Decisions, values: Values) -> Values:
         """Values for the rows of one analysis, among blanks for the others."""

@@ -2,6 +2,8 @@
 
 import io
 import random
+import re
+import zipfile
 from datetime import date, datetime, time
 
 import numpy as np
@@ -122,3 +124,14 @@ def test_number_formats_are_kept():
     sheet = openpyxl.load_workbook(io.BytesIO(outcome.files["results.xlsx"]))["Decisions"]
     assert [sheet["A3"].number_format, sheet["B3"].number_format] == ["00000", "0.0%"]
     assert b">00007<" in outcome.files["report.html"]
+
+
+def test_a_number_that_is_no_date_keeps_its_value_under_a_date_format():
+    book = openpyxl.load_workbook(io.BytesIO(workbook(Costs=costs(), Cases=[["Case ID", "Probability", "Due"]])))
+    for row, days in enumerate([-3.5, 46_000, 1e9], 2):
+        book["Cases"].append([f"C{row}", 0.5, days])
+        book["Cases"].cell(row, 3).number_format = "yyyy-mm-dd"
+    book.save(source := io.BytesIO())
+    with zipfile.ZipFile(io.BytesIO(built(source.getvalue(), ["xlsx"]).files["results.xlsx"])) as results:
+        sheet = results.read("xl/worksheets/sheet4.xml").decode()
+    assert [float(each) for each in re.findall(r'<c r="C[234]"[^>]*><v>([^<]*)', sheet)] == [-3.5, 46_000, 1e9]

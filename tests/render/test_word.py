@@ -100,7 +100,7 @@ def test_a_chart_is_lines_with_a_picture_for_other_programs(can_draw, monkeypatc
     assert (
         b'viewBox="0 0 350 100"' in media(data)["svg"] and b'xmlns="http://www.w3.org/2000/svg"' in media(data)["svg"]
     )
-    assert docx.image.image.Image.from_blob(media(data)["png"]).px_width == (754 if pluto.loads() else 1)
+    assert docx.image.image.Image.from_blob(media(data)["png"]).px_width == (617 if pluto.loads() else 1)
 
 
 def test_only_embedded_pictures_are_taken(tmp_path):

@@ -8,16 +8,20 @@ from lxml import etree
 Element = etree._Element
 TWIPS_PER_POINT = 20
 
-_qualified = cache(qn)
+
+@cache
+def _qualified(name: str, beside: str = "") -> str:
+    """A name without a prefix takes that of the tag that it is beside, or else `w:`."""
+    return qn(name if ":" in name else f"{beside.rpartition(':')[0] or 'w'}:{name}")
 
 
 def node(tag: str, *children: Element | None, **attributes: object) -> Element:
-    """`w:` is understood where a tag has no prefix, and attributes take the prefix of their tag."""
-    prefix, _, name = tag.rpartition(":")
-    prefix = prefix or "w"
-    qualified = {_qualified(f"{prefix}:{key}"): str(value) for key, value in attributes.items()}
-    element = etree.Element(_qualified(f"{prefix}:{name}"), qualified)
-    element.extend(child for child in children if child is not None)
+    element = etree.Element(_qualified(tag))
+    for name, value in attributes.items():
+        element.set(_qualified(name, tag), str(value))
+    for child in children:
+        if child is not None:
+            element.append(child)
     return element
 
 

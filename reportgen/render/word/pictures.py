@@ -29,7 +29,7 @@ _SVG_BLIP = "{http://schemas.microsoft.com/office/drawing/2016/SVG/main}svgBlip"
 _CHART_UNITS_ACROSS = 700  # A chart so wide fills the page's text.
 _LOGO_BOX = 1940, 560  # twips
 _TWIPS_PER_PIXEL, _EMUS_PER_TWIP = 15, 635
-_TWIPS_PER_DOT = 1440 / 220  # Word keeps pictures at 220 dots an inch.
+_TWIPS_PER_DOT = 1440 / 180  # 180 dots an inch are sharp on a screen, and packing more is slow.
 _BLANK_PNG = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR42mP4DwABAQEAHLCMmQAAAABJRU5ErkJggg=="
 )
