@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.model.place import Place
 from reportgen.model.settings import COST_KEYS, COUNT_KEYS, is_none
 from reportgen.model.text import normalise
+from reportgen.plan.labels import Labels
 from reportgen.plan.pins import cells_of
 from reportgen.plan.stated import Stated
 from reportgen.plan.values import as_list
@@ -48,9 +49,14 @@ class Amounts:
         headings, outcomes, forecast = (
             (roles.headings, roles.outcome_headings, roles.forecast_by_scores) if roles else ([], [], [])
         )
+        values = roles.outcome_values if roles else []
         named = [context.settings.event or "", *headings]
-        self._witnesses = [*((text, 1) for text in named if text), *forecast, *((text, 1) for text in outcomes)]
-        self._subjects = [*self._witnesses, *((value, 0) for value in (roles.outcome_values if roles else ()))]
+        self._witnesses = [
+            *((text, 1) for text in named if text),
+            *forecast,
+            *((text, 1) for text in outcomes if not values),
+        ]
+        self._subjects = [*self._witnesses, *((value, 0) for value in values)]
         self._trial = context.aside()
         self.sides = Sides(self._trial, headings, outcomes, forecast)
         self._made_from = roles.places_of_evidence if roles else []
@@ -106,7 +112,8 @@ class Amounts:
         if not self._costs and not (is_stated or has_both_errors or proposer.drafts([], {}) or trial.problems.errors):
             unlikely = select.current_series(find_unlikely_tables(trial, self._subjects), self._made_from, trial)
             for series in unlikely:
-                series.is_money = not series.is_counts
+                series.is_money |= not series.is_counts and not any(each.is_money for each in unlikely)
+            self._found += unlikely
             self._costs = select.select_costs(unlikely, trial)
         costs = self._one_for_each_tab() or name_costs(self._costs, trial, self._is_segment)
         if (self._costs and not costs) or not (drafts := proposer.drafts(costs, self._slots())):
@@ -155,7 +162,12 @@ class Amounts:
             return
         found = self._counts or self._not_reproduced(select.select_counts(self._found, self._costs, context))
         scenarios = as_list(context.proposed.get("scenario_names", context.settings.scenario_names))
-        self.sides.context = context
+        self.sides.context, labels = context, Labels(context.files.costs)
+        self.sides.cost_labels = (
+            {position: " ".join(labels.of(place)[:2]) for place, position in self._slots().items()} if found else {}
+        )
+        if not self._slots() and context.problems.errors:
+            return  # Their questions may be settled with those about the costs.
         propose_counts(name_counts(found, context), self._slots(), scenarios, self.sides, self._witnesses, context)
         if not found and not self._cases:
             context.propose(**from_rates(context))

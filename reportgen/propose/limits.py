@@ -124,7 +124,8 @@ def ask_about_limits(
 
 def _is_for_each_thing(about: str, words: Vocabulary) -> bool:
     """`per customer` limits something else than the cases, and `per week` does not."""
-    return words.has(words.without(about, "whole_period", "part_period", "percent"), "per")
+    all_but_the_last = words.without(about, "whole_period", "part_period", "percent").rpartition(" ")[0]
+    return words.has(all_but_the_last, "per")
 
 
 def _may_count_cases(mention: Mention, cases: int, words: Vocabulary) -> bool:

@@ -44,7 +44,7 @@ def _named(names: Sequence[str], words: Vocabulary) -> Values:
             words.is_just(part, "in_force")
             for part in re.split(r"[()]", words.without(name, "cost", "benefit", "scenario") + f"({name}")
         )
-        years = re.findall(r"\b20\d\d\b", name)
+        years = re.findall(r"(?:\b20|\bFY ?(?:20)?)(\d\d)\b", name)
         return not is_central, words.has(name, "outdated"), -int(years[-1]) if years else 0
 
     lead = min(names, key=standing)

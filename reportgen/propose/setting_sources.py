@@ -24,6 +24,7 @@ _FOUND_ANYWHERE = (
     "claimed_ev",
 )
 _NEVER_IN_A_WORKBOOK = (*CONFIG_ONLY, *COMPANION_FILES)
+_REACH = 8  # a long label runs on over the empty cells after it
 _NOT_FOR_A_SHEET = ("infer", "labels")
 
 
@@ -85,7 +86,9 @@ def labelled_cells(sheets: Sequence[Sheet]) -> Iterator[tuple[Cell, Cell, Cell]]
     for sheet in sheets:
         view = View(sheet)
         for row, column in sheet.searchable(sheet.is_label) if not sheet.markup.hidden else ():
-            step = 1 if view[row, column + 1] else 2
+            step = next(
+                (step for step in range(1, _REACH) if sheet.filled[row, column + step : column + step + 1].any()), 1
+            )
             if view[row, column] and is_current(view[row, column]):
                 yield view[row, column], view[row, column + step], view[row, column + step + 1]
 

@@ -56,6 +56,7 @@ def _pattern(phrases: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{'|'.join(spelled)})\b")
 
 
+@cache
 def _phrases(listed: str) -> tuple[str, ...]:
     return tuple(phrase.strip() for phrase in listed.split(","))
 
@@ -75,6 +76,8 @@ class Vocabulary:
     def __init__(self, extra: Mapping[str, tuple[str, ...]] | None = None) -> None:
         added = {concept: tuple(map(normalise, phrases)) for concept, phrases in (extra or {}).items()}
         self._phrases = {name: _phrases(listed) + added.get(name, ()) for name, listed in _DATA["words"].items()}
+        self._found: dict[tuple[str, tuple[str, ...]], bool] = {}
+        self._sides: dict[str, dict[str, int]] = {}
         self._patterns: dict[str, re.Pattern[str]] = {}
 
     def pattern(self, concept: str) -> re.Pattern[str]:
@@ -83,8 +86,10 @@ class Vocabulary:
         return self._patterns[concept]
 
     def has(self, text: str, *concepts: str) -> bool:
-        words = normalise(text)
-        return any(self.pattern(concept).search(words) for concept in concepts)
+        if (found := self._found.get(key := (text, concepts))) is None:
+            words = normalise(text)
+            found = self._found[key] = any(self.pattern(concept).search(words) for concept in concepts)
+        return found
 
     def is_just(self, text: str, concept: str) -> bool:
         return bool(self.pattern(concept).fullmatch(normalise(text)))
@@ -176,7 +181,9 @@ class Vocabulary:
 
     def sides(self, text: str) -> dict[str, int]:
         """For each known event that the label speaks of: 1 if it names the event, −1 if the opposite."""
-        words, sides = normalise(without_legend(text)), {}
+        if text in self._sides:
+            return self._sides[text]
+        words, sides = normalise(without_legend(text)), self._sides.setdefault(text, {})
         for topic, listed in _DATA["opposites"].items():
             for sign, phrases in zip((1, -1), listed.split("|"), strict=True):
                 if (pattern := _pattern(_phrases(phrases))).search(words):

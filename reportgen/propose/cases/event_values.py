@@ -92,7 +92,7 @@ def meanings_of(values: Sequence[str], column: Sampled, witnesses: Witnesses, p:
         else pick(two, lambda value: words.relation(column.heading, value))
         if agreement(column.heading)
         else None,
-        _by_the_scores(two, column, p),
+        _by_the_scores(two, column, p, event_is_unnamed),
         None if is_reversed else pick(two, lambda value: words.relation(column.heading, value)),
         by_negation(two, words),
         by_known_event(two, words) if event_is_unnamed else None,
@@ -100,13 +100,13 @@ def meanings_of(values: Sequence[str], column: Sampled, witnesses: Witnesses, p:
     return None if event is None else {two[event]: 1, two[1 - event]: 0}
 
 
-def _by_the_scores(two: Sequence[str], column: Sampled, p: Floats) -> int | None:
-    """The class that the scores forecast, unless its words say that they are scores of the good side."""
+def _by_the_scores(two: Sequence[str], column: Sampled, p: Floats, event_is_unnamed: bool) -> int | None:
+    """The class that the scores forecast, unless they are of no named event and forecast the good side."""
     if not column.two or not (column.best_fit(p).is_forecast or column.best_fit(p).follows):
         return None
     likelier = column.two[column.fit(p).separation < 0]
     side = next((turn for turn, value in enumerate(two) if spelling(value) == spelling(likelier)), None)
-    return side if by_known_event(two, column.words) in (None, side) else None
+    return side if not event_is_unnamed or by_known_event(two, column.words) in (None, side) else None
 
 
 def _flags(values: Sequence[str], words: Vocabulary) -> dict[str, bool]:

@@ -42,7 +42,7 @@ def fit(scores: Floats, classes: Ints) -> Fit:
     known = (classes >= 0) & ~np.isnan(scores)
     scores, is_first = scores[known], classes[known] == 1
     first, second = scores[is_first], scores[~is_first]
-    if min(len(first), len(second)) < _FEWEST_OF_A_CLASS or not scores.std():
+    if min(len(first), len(second)) < _FEWEST_OF_A_CLASS or scores.min() == scores.max():
         return Fit()
     separation = float((first.mean() - second.mean()) / scores.std() / (1 / len(first) + 1 / len(second)) ** 0.5)
     is_cut = len(scores) >= _FEWEST_FOR_A_CUT and bool(first.min() >= second.max() or first.max() <= second.min())

@@ -39,7 +39,8 @@ def possible_outcomes(sample: Sample, scored: Sequence[int], subjects: Sequence[
     return [
         index
         for index in few_valued
-        if not _is_ruled_out(_own_heading(sample, index), subjects, sample.words) and not sample.rests_on(index, scored)
+        if not _is_ruled_out(sample[index], _own_heading(sample, index), subjects)
+        and not sample.rests_on(index, scored)
     ]
 
 
@@ -155,13 +156,18 @@ def _says_actual(heading: str, words: Vocabulary) -> bool:
     return words.has(words.without(heading, "established"), "actual")
 
 
-def _is_ruled_out(heading: str, subjects: Sequence[str], words: Vocabulary) -> bool:
+def _is_ruled_out(column: Sampled, heading: str, subjects: Sequence[str]) -> bool:
+    words = column.words
+    if mark_of(heading, words) in MONEY and len(column.values or ()) == 1 and not words.has(heading, "costly_event"):
+        return True
     if words.has(heading, "threshold") or normalise(heading) == "positive class":
         return True
     if _says_actual(heading, words):
         return False
     is_forecast = words.has(heading, "predicted", "score", "probability") or normalise(heading).startswith("i ")
-    is_intervention = words.has(heading, "intervention") and not words.has(heading, "outcome", "established")
+    # What was done is a yes or a no. A check whose values have names says what it found.
+    is_done = words.has(heading, "intervention") and column.are_flags
+    is_intervention = is_done and not words.has(heading, "outcome", "established")
     return (
         is_forecast
         or (is_intervention and not _says_no_more(heading, subjects, words))

@@ -30,6 +30,12 @@ class Roles:
         if self.has_events and self._sureness < Sureness.SCORE and not self.context.is_stated("probability_column"):
             self.scored = []
         self.headings = [sample.heading(index) for index in self.scored]
+        self._predicted = predicted_column(sample)
+        # The score of a predicted label says nothing of which class is the event.
+        is_one_model = len(self.scored) == 1
+        self._labels = (
+            direction.label_beside_confidence(sample, self.scored[0], self._predicted) if is_one_model else None
+        )
         self._apart: Apart | None = None
         self._likely = self._find_outcomes([*self.headings, sample.settings.event or ""])
 
@@ -39,17 +45,11 @@ class Roles:
         return self._apart.sample if self._apart else self.sample
 
     def _scores_beside_outcomes(self, index: int | None) -> Floats:
-        if index is None or (
-            np.nanmin(self.sample[index].numbers, initial=1) >= 0.5 and self._has_labels_beside(index)
-        ):
+        if index is None or self._labels is not None:
             return np.full(len(self._holder.rows), np.nan)
         if not self._apart:
             return scores.as_fractions(self.sample[index].numbers)
         return scores.as_fractions(self._apart.aligned(self.sample.table.parsed(index, None, True).values))
-
-    def _has_labels_beside(self, index: int) -> bool:
-        """The score of a predicted label says nothing of which class is the event."""
-        return direction.label_beside_confidence(self.sample, index, predicted_column(self.sample)) is not None
 
     def _find_outcomes(self, subjects: Sequence[str]) -> list[int]:
         """Among the cases, and failing that in a table that shares their ids."""
@@ -132,12 +132,11 @@ class Roles:
         """Returns the headings of the columns that hold the event's own probability."""
         sample, context, settings = self.sample, self.context, self.sample.settings
         event = event or self._declared_class()
-        predicted = predicted_column(sample)
+        predicted, labels = self._predicted, self._labels
         models = self._models(event, predicted)
         if self.ids is not None:
             context.propose(id_column=sample.table.name_of(self.ids))
         scales = [self._scale(index, turn) for turn, index in enumerate(models)]
-        labels = direction.label_beside_confidence(sample, models[0], predicted) if len(models) == 1 else None
         whose = [self._whose(index, turn, event, miss_label, labels) for turn, index in enumerate(models)]
         predicted = labels if "prediction" in whose and labels is not None else predicted
         needs_labels = predicted is not None and ("prediction" in whose or not self.scored)

@@ -130,7 +130,7 @@ def _correlate(sample: Sample, *columns: int) -> bool:
     """As two models of one event do. Too few rows cannot show otherwise."""
     first, second = (sample[each].numbers for each in columns)
     known = ~np.isnan(first + second)
-    if known.sum() < _FEWEST_TO_CORRELATE or not (first[known].std() and second[known].std()):
+    if known.sum() < _FEWEST_TO_CORRELATE or not (np.ptp(first[known]) and np.ptp(second[known])):
         return True
     return bool(np.corrcoef(first[known], second[known])[0, 1] > _UNRELATED) or all(
         best_fit(sample, each)[0].follows for each in columns

@@ -53,18 +53,18 @@ class CostProposer:
             self._drafts(in_order(found, slots_of(found[0], order), order.sign)) for order in ranked[:_ORDERS_OFFERED]
         ]
         is_answered = any(replace(entry.cell.place, file="") in stated_cells for entry in found[0].marks)
-        if plain.is_clear(ranked) and (
-            is_answered or not (found[0].table.is_doubtful or self._may_always_cost(labels))
-        ):
+        is_sure = is_answered or not found[0].table.is_doubtful
+        if plain.is_clear(ranked) and is_sure and not self._may_always_cost(labels, ranked[0]):
             return choices[0]
         self._ask_which_is_which(labels, ranked, choices, found[0].table.place)
         return []
 
-    def _may_always_cost(self, labels: Sequence[str]) -> bool:
+    def _may_always_cost(self, labels: Sequence[str], order: Order) -> bool:
         """Of two amounts, `Inspection` may be paid on a hit too, where `Wasted inspection` is not."""
-        return len(labels) == 2 and not any(
-            self._context.words.has(label, "like_false_alarm", "wrong") for label in labels
-        )
+        if sorted(order.slots) != [FP, FN] or TP not in self._open:
+            return False
+        clue = plain.clues(labels, self._witnesses, self._context.words)[order.slots.index(FP)]
+        return clue.happened >= 0 and clue.was_right >= 0
 
     def _drafts(self, found: Sequence[Series]) -> list[Draft]:
         by_case = self._headed | self._stated_columns
@@ -82,7 +82,7 @@ class CostProposer:
         is_complete = {FP, FN} <= {*named, *(set(range(4)) - set(self._open))}
         if (
             cases
-            and len(columns) in plain.SLOTS_OF
+            and 1 < len(columns) <= 4
             and (not is_complete or len(columns) > len(named))
             and not self._stated_columns
         ):
@@ -94,8 +94,8 @@ class CostProposer:
                 [Draft(None, Layout({}), {slot: [term] for slot, term in zip(order.slots, terms, strict=True)})]
                 for order in ranked[:_ORDERS_OFFERED]
             ]
-            if plain.strength(labels, self._witnesses, self._context.words) >= len(labels) * 0.6 and ranked:
-                if plain.is_clear(ranked) and len(labels) == 4:
+            if plain.strength(labels, self._witnesses, self._context.words) >= len(labels) * 0.4 and ranked:
+                if plain.is_clear(ranked) and not self._may_always_cost(labels, ranked[0]):
                     return [choices[0][0].with_terms(in_one_unit(choices[0][0].every_term))]
                 self._ask_which_is_which(labels, ranked, choices, terms[0].place)
                 return []
@@ -109,17 +109,18 @@ class CostProposer:
             if drafts:
                 parts = [
                     f"{_WHAT_IT_IS[slot]} is {quote(labels[order.slots.index(slot)])}"
-                    for slot in (FN, FP, TP)
+                    for slot in (FN, FP, TP, TN)[: 3 if len(labels) == 4 else 4]
                     if slot in order.slots
                 ]
                 kind = ", as gains" * (order.sign < 0)
                 options.append(Option(listing(parts)[0].upper() + listing(parts)[1:] + kind, self.values(drafts)))
-            if drafts and self._may_always_cost(labels):
+            if drafts and self._may_always_cost(labels, order):
                 always = [replace(draft, terms=draft.terms | {TP: draft.terms[FP]}) for draft in drafts]
                 miss, acting = (quote(labels[order.slots.index(slot)]) for slot in (FN, FP))
                 options.insert(
                     -1, Option(f"Acting always costs {acting}, and missing one is {miss}", self.values(always))
                 )
+        options = [replace(each, label=each.label + "; the rest is 0" * (len(labels) < 4)) for each in options]
         message = f"Which of the amounts at {place} is which: {listing([quote(label) for label in labels])}?"
         self._problems.ask(
             "costs_unclear", place, message, "fn_cost", options, "Or state each as a number, a cell or a formula."

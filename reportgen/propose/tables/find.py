@@ -16,8 +16,6 @@ from reportgen.propose.vocabulary import Vocabulary
 from reportgen.sources.sheet import Address
 from reportgen.sources.view import View
 
-_SURELY_RESULTS = 3.3  # the strength that only four labels can have
-
 
 def find_tables(context: Context, witnesses: Witnesses) -> Iterator[Table]:
     """The surest signs go first, and each table claims its cells from the searches after it."""
@@ -34,7 +32,7 @@ def find_tables(context: Context, witnesses: Witnesses) -> Iterator[Table]:
         groups = [
             (*each, view) for view in (upright, turned) for each in plain_anchors(view, anchors, witnesses, words)
         ]
-        yield from _plain_lists([each for each in groups if each[0] >= _SURELY_RESULTS], words)
+        yield from _plain_lists([each for each in groups if len(each[1]) >= 4], words)
         yield from _lists(upright, turned, _surely_outcomes(upright, anchors, words), words)
         # Turned first: of three actions that run across, the upright view would see only two.
         for view in (turned, upright):

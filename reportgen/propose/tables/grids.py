@@ -163,9 +163,10 @@ class _Grid:
         )
         are_states = is_named or all(self.axes.matches_subject([label]) for label in labels)
         neighbours = [column for column in (self.left - 1, self.left + 2) if view[self.body[0], column].is_value]
+        headings = [view[self.top, each].text for each in neighbours]
         is_derived = all(
-            words.has(view[self.top, each].text, "total", "derived", "threshold", "id", "capacity", "limit")
-            for each in neighbours
+            words.has(text, "total", "derived", "threshold", "capacity", "limit") or words.only(text, "id")
+            for text in headings
         )
         return are_states and is_derived
 

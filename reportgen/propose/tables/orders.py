@@ -23,7 +23,7 @@ def plain_labels(series: Series) -> list[str]:
 def ranked_orders(series: Series, stated: Mapping[Place, int], witnesses: Witnesses, context: Context) -> list[Order]:
     """`stated` has the slot of each cell that the settings name. A label on the same row as such a cell has its slot."""
     labels = plain_labels(series)
-    if len(labels) not in plain.SLOTS_OF:
+    if not 1 < len(labels) <= 4:
         return []
     entries = [[entry for entry in series.marks if entry.slot == Plain(label)] for label in labels]
     beside = [[entry.cell for entry in series.table.entries if entry.slot == Plain(label)] for label in labels]

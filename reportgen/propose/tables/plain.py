@@ -6,15 +6,15 @@ Of the orders that the labels could be in, most would make a wrong decision pay.
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import combinations, permutations
 
 from reportgen.model.text import normalise, same_stem
 from reportgen.propose.vocabulary import Vocabulary
 
 TP, FP, FN, TN = range(4)
-SLOTS_OF = {2: (FP, FN), 3: (TP, FP, FN), 4: (TP, FP, FN, TN)}
 _CLEAR_LEAD = 4
 _STRONG = 2
+_CLAUSE_BREAK = re.compile(r"(?i)[,;:(]|\s[-–/&+]\s|\s(?:and|but|who|that|und|aber|et|mais|pero)\s")
 _EMPTY_WORDS = ("filler", "connective", "actual", "cost", "benefit", "per")
 _DENYING_PREFIX = re.compile(r"(?:non|un(?!der|it))(?=\w{4})")
 # What each kind of word says of having acted, and of the event.
@@ -45,7 +45,8 @@ class Clue:
 class Order:
     slots: tuple[int, ...]  # of each label
     sign: int  # 1 for costs, −1 for benefits
-    score: float
+    score: int  # by the evidence
+    habit: float  # by how such lists usually go, which ranks equals and settles nothing
     is_contradicted: bool
 
 
@@ -84,12 +85,27 @@ def clues(labels: Sequence[str], witnesses: Witnesses, words: Vocabulary) -> lis
     found = []
     for label, own in zip(labels, every, strict=True):
         # A word that most labels have names the case, and says nothing of it.
-        telling = [token for token in own if len(_bearers(token, every)) <= 2]
+        telling = [token for token in own if len(_bearers(token, every)) <= max(min(2, len(labels) - 1), 1)]
         states = set(map(state, telling)) - {0}
         happened = max(-3, min(3, sum(states))) if states else _phrase_state(label, witnesses, words)
-        acted = _acted(label, [token for token in telling if not state(token)], every, words)
+        # Of "Not mailed, no reply", the first clause is what was done and the last what happened.
+        first, *rest = _CLAUSE_BREAK.split(label, maxsplit=1)
+        later = [token for token in telling if not state(token) and rest and token not in tokens(first, words)]
+        states_come_first = any(map(state, tokens(first, words)))
+        of_state = [] if states_come_first else later
+        happened = happened or _denial(of_state, every)
+        is_passive = words.has(words.without(label, "like_false_alarm"), "inaction")
+        acted = (
+            -_STRONG
+            if is_passive
+            else _denial([each for each in telling if not state(each) and each not in of_state], every)
+        )
         cued_action, cued_state = _cue(label, own, words)
-        was_right = _STRONG * (words.has(label, "correct") - words.has(label, "wrong"))
+        # A cue that two labels have, as in "Pulled early", is their action.
+        cued_state *= not any(len(_bearers(each, every)) > 1 and words.has(each[0], *_CUES) for each in own)
+        was_right = _STRONG * (
+            words.has(label, "rightly") - words.has(words.without(label, "like_false_alarm"), "wrong")
+        )
         found.append(Clue(_with_cue(acted, cued_action), _with_cue(happened, cued_state), was_right))
     return found
 
@@ -99,10 +115,8 @@ def _with_cue(said: int, cue: int) -> int:
     return said if said * cue > 0 else said + _STRONG * cue
 
 
-def _acted(label: str, own: Sequence[Token], every: Sequence[Sequence[Token]], words: Vocabulary) -> int:
+def _denial(own: Sequence[Token], every: Sequence[Sequence[Token]]) -> int:
     """Surest where one label denies what another says: `mailed` and `not mailed`."""
-    if words.has(words.without(label, "like_false_alarm"), "inaction"):
-        return -_STRONG
     contrasted = [denied for word, denied in own if _bearers((word, not denied), every)]
     if contrasted:
         return -_STRONG if contrasted[0] else _STRONG
@@ -152,8 +166,8 @@ def shared_words(labels: Sequence[str], words: Vocabulary) -> set[tuple[int, ...
 def strength(labels: Sequence[str], witnesses: Witnesses, words: Vocabulary) -> float:
     """How much the labels sound like the results of a decision, from 0 to about 1 for each."""
     own = clues(labels, witnesses, words)
-    crossed = min(len(shared_words(labels, words)), 4) / 4 if len(labels) == 4 else 0
-    return sum(1 if clue.is_telling else 0.4 * bool(clue.acted or clue.happened) for clue in own) + crossed * 1.5
+    crossed = (min(len(shared_words(labels, words)), 4) / 4) ** 2 if len(labels) == 4 else 0
+    return sum(1 if clue.is_telling else 0.4 * bool(clue.acted or clue.happened) for clue in own) + crossed * 2.5
 
 
 def orders(
@@ -166,26 +180,35 @@ def orders(
 ) -> list[Order]:
     """The likeliest first. `fixed` gives the slots that the settings state, by label. Counts have no `amounts`."""
     own, shared = clues(labels, witnesses, words), shared_words(labels, words) if len(labels) == 4 else set()
+    # Two results that cost the same are the same action, whose cost does not depend on the event.
+    equal = [pair for pair in combinations(range(len(labels)), 2) if amounts and amounts[pair[0]] == amounts[pair[1]]]
     found = []
-    for slots in permutations(SLOTS_OF[len(labels)]):
+    for slots in permutations(range(4), len(labels)):
         if any(slots[turn] != slot for turn, slot in fixed.items()):
             continue
         agreements = [each for clue, slot in zip(own, slots, strict=True) for each in clue.agreement(slot)]
         crossing = sum(-1 if slots[one] + slots[other] == 3 else 1 for one, other in shared)
+        sharing = sum(slots[one] // 2 == slots[other] // 2 for one, other in equal)
         for sign in signs:
-            costs = dict.fromkeys(range(4), 0.0) | {
-                slot: sign * each for slot, each in zip(slots, amounts or (), strict=False)
-            }
+            costs = [0.0] * 4
+            for slot, amount in zip(slots, amounts or (), strict=False):
+                costs[slot] = sign * amount
             if amounts is None or (costs[FP] > costs[TN] and costs[FN] > costs[TP]):
-                # Among equals, the textbook's order, and a miss that costs more than a false alarm.
-                habit = (
-                    0.2 * (list(slots) == sorted(slots))
-                    + 0.1 * (costs[FN] - costs[TP] > costs[FP] - costs[TN])
-                    + 0.3 * (not costs[TN])
-                    + 0.05 * sign
-                )
-                found.append(Order(slots, sign, sum(agreements) + crossing + habit, min(agreements) <= -_STRONG))
-    return sorted(found, key=lambda order: -order.score)
+                score = sum(agreements) + crossing + sharing
+                found.append(Order(slots, sign, score, _habit(slots, sign, costs), min(agreements) <= -_STRONG))
+    return sorted(found, key=lambda order: -order.score - order.habit)
+
+
+def _habit(slots: Sequence[int], sign: int, costs: Sequence[float]) -> float:
+    """Lists start with the hit, the event is what costs or earns most, and leaving a good case alone is free."""
+    habits = (
+        slots[0] == TP,
+        list(slots) == sorted(slots),
+        abs(costs[TP]) + abs(costs[FN]) > abs(costs[FP]) + abs(costs[TN]),
+        not costs[TN],
+        sign > 0,
+    )
+    return 0.7 * sum(habits)
 
 
 def distinct(ranked: Sequence[Order], rows: Sequence[object]) -> list[Order]:
@@ -197,6 +220,7 @@ def distinct(ranked: Sequence[Order], rows: Sequence[object]) -> list[Order]:
 
 
 def is_clear(ranked: Sequence[Order]) -> bool:
-    if not ranked or ranked[0].is_contradicted:
+    """Fewer than four amounts are clear only as the two errors, since the rest would be taken as 0."""
+    if not ranked or ranked[0].is_contradicted or sorted(ranked[0].slots) not in ([FP, FN], [TP, FP, FN, TN]):
         return False
-    return len(ranked) == 1 or round(ranked[0].score) - round(ranked[1].score) >= _CLEAR_LEAD
+    return all(ranked[0].score - other.score >= _CLEAR_LEAD for other in ranked[1:])

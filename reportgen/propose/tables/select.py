@@ -96,7 +96,7 @@ def _without_drivers(found: Sequence[Series], context: Context) -> list[Series]:
     whole = [series for series in found[:_MOST_COMPARED] if len(_slots(series)) > 2 and not series.table.is_doubtful]
 
     def is_drivers(series: Series) -> bool:
-        is_named = all(isinstance(slot, int) for slot in _slots(series))
+        is_named = all(isinstance(slot, int) for slot in _slots(series)) and len(_slots(series)) > 1
         users = [entry.cell.place for each in whole if each.table is not series.table for entry in each.marks]
         return not is_named and any(rests_on(context.costs, cell, [series.table.place]) for cell in users)
 
@@ -105,11 +105,22 @@ def _without_drivers(found: Sequence[Series], context: Context) -> list[Series]:
 
 def select_counts(found: Sequence[Series], costs: Sequence[Series], context: Context) -> list[Series]:
     rest = [series for series in found if not any(series.entries[0] in each.marks for each in costs)]
+    for series in (each for each in rest if _are_counts_beside(each, costs)):
+        series.marks = dict.fromkeys(series.marks, "count")
     _ask_about_unmarked([series for series in rest if not series.is_counts and not series.is_money], context)
     counts = _best([series for series in rest if series.is_counts and _is_whole(series, rest, costs)], context)
     # Last year's counts are no rival model, but an "old model" is one.
     current = [each for each in counts if not context.words.has(each.name, "past_period")]
     return _join(current or counts)
+
+
+def _are_counts_beside(series: Series, costs: Sequence[Series]) -> bool:
+    """Unmarked whole numbers under the very labels that the costs have, in the business's own words."""
+    is_alike = any(_slots(series) == _slots(each) for each in costs) and not any(
+        isinstance(each, int) for each in _slots(series)
+    )
+    are_whole = all(entry.cell.number.is_integer() and entry.cell.number >= 0 for entry in series.marks)
+    return is_alike and are_whole and not series.is_money and not series.table.is_hidden
 
 
 def _within(

@@ -77,6 +77,7 @@ class Sides:
         self.context, self._words = context, context.words
         self._probability_headings, self._other_headings = probability_headings, other_headings
         self.event = context.settings.event
+        self.cost_labels: dict[int, str] = {}  # by position, once the costs are known
         self.actions: tuple[str | None, str | None] = (None, None)
 
     def event_of(self, states: Two, costlier: int | None, place: Place) -> int | None:
@@ -107,6 +108,7 @@ class Sides:
             by_class(states, words),
             matched,
             plain,
+            self._by_cost_labels(states, (0, 2)),
             by_headings(self._other_headings),
             None if names_an_event else by_known_event(states, words),
         )
@@ -118,6 +120,18 @@ class Sides:
         elif not self.event and words.subject(states[found]):
             self.event = plain_name(states[found])
         return found
+
+    def _by_cost_labels(self, labels: Two, positions: tuple[int, int]) -> int | None:
+        """The label whose words the costs at these positions have, and the other costs lack."""
+
+        def share(label: str) -> float:
+            own = set(normalise(label).split())
+            return sum(
+                len(own & set(normalise(text).split())) * (1 if at in positions else -1)
+                for at, text in self.cost_labels.items()
+            )
+
+        return pick(labels, share)
 
     def _mirror(self, actions: Two, states: Two) -> int | None:
         """Actions that are named after the states are predictions of them."""
@@ -141,6 +155,7 @@ class Sides:
             None if negative is None else 1 - negative,
             by_class(actions, words),
             self._mirror(actions, states),
+            self._by_cost_labels(actions, (0, 1)),
             by_negation(actions, words),
             pick(actions, lambda action: not words.has(action, "passive")),
         )
