@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 from reportgen.model.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from reportgen.library import Actions, CostMatrix, Results, analyse, decide
+    from reportgen.library.analyse import Results, analyse
+    from reportgen.library.decide import Actions, CostMatrix, decide
     from reportgen.model.finding import Refused
 
 __all__ = ["Actions", "CostMatrix", "Refused", "Results", "__version__", "analyse", "decide"]

@@ -42,6 +42,7 @@ def study_or_question(job: Job) -> Study:
         return study
     if not (options := [option for file in job.neighbours if (option := _as_costs(job, file))]):
         return study
+    options.sort(key=lambda option: not option.leads_to)
     names = tuple(str(option.settings["costs_file"]) for option in options)
     message = f"{job.name} holds no costs. Are they those in {joined(names, 'or')}, beside it?"
     fix = f'Name the workbook, as in --set "costs_file={names[0]}", or give the costs: --set fp_cost=… --set fn_cost=…'

@@ -17,39 +17,44 @@ Answers = dict[str, SettingValue]
 def settle(reading: Reading, checker: Checker) -> bool:
     """Asks all that is in doubt, and offers to save the answers. Says whether the file can then be run."""
     answers: Answers = {}
-    while given := _one_round(reading):
-        answers |= given
-        (reading,) = checker.readings([reading.path], answers)
-        log.show(f"\n{reading.text}")
+    left_open: set[str] = set()
+    while questions := [each for each in reading.questions if each.to_ask not in left_open]:
+        before = dict(answers)
+        for question in questions:
+            log.show(f"\n{question.to_ask}")
+            given, is_likeliest = _ask(question, reading.path.parent)
+            answers |= {key: _added(answers.get(key), value) for key, value in given.items()}
+            if not given:
+                left_open.add(question.to_ask)
+            elif not is_likeliest:
+                break  # The other questions were worked out for the likeliest answer, and may no longer arise.
+        if answers != before:
+            (reading,) = checker.readings([reading.path], answers)
     if answers:
+        log.show(f"\n{reading.text}")
         _offer_to_save(reading, answers, checker)
     return reading.is_usable
 
 
-def _one_round(reading: Reading) -> Answers:
-    answers: Answers = {}
-    for question in reading.questions:
-        log.show(f"\n{question.to_ask}")
-        for key, value in _ask(question, reading.path.parent).items():
-            earlier = answers.get(key)
-            if isinstance(earlier, Mapping) and isinstance(value, Mapping):  # Each brings the labels of its own cells.
-                value = {**earlier, **value}
-            answers[key] = value
-    return answers
+def _added(earlier: SettingValue | None, value: SettingValue) -> SettingValue:
+    """Each answer brings the labels of its own cells."""
+    return {**earlier, **value} if isinstance(earlier, Mapping) and isinstance(value, Mapping) else value
 
 
-def _ask(question: Question, folder: Path) -> Answers:
+def _ask(question: Question, folder: Path) -> tuple[Answers, bool]:
+    """The answer, and whether it is the first option."""
     assert question.finding.question
-    options, setting = question.finding.question.options, question.finding.question.setting
-    if options:
-        # No choice is the default, since any might be a guess.
-        number = click.prompt("  Your choice", type=click.IntRange(1, len(options) + 1))
-        if number <= len(options):
-            stated = options[number - 1].settings
-            return {
-                key: str(folder.absolute() / str(each)) if key in COMPANION_FILES else each
-                for key, each in stated.items()
-            }
+    options = question.finding.question.options
+    # No choice is the default, since any might be a guess.
+    number = click.prompt("  Your choice", type=click.IntRange(1, len(options) + 1)) if options else 1
+    if number > len(options):
+        return _own_answer(question.finding.question.setting), False
+    stated = options[number - 1].settings
+    files = {role: str(folder.absolute() / str(stated[role])) for role in COMPANION_FILES if role in stated}
+    return {**stated, **files}, number == 1
+
+
+def _own_answer(setting: str) -> Answers:
     log.show(f"  {SPECS[setting].help} Type its value, or any other KEY=VALUE. Enter alone leaves the question open.")
     while typed := click.prompt(f"  {setting}", default="", show_default=False).strip():
         name, equals, _ = typed.partition("=")

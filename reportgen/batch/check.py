@@ -49,7 +49,8 @@ class Checker:
 
     def __init__(self, options: Options, executor: Executor, out: Path | None = None) -> None:
         self.options, self._executor = replace(options, replace=True), executor
-        self._history = History(Catalogue(Store(out or Path(os.devnull))))
+        nowhere = Path(os.devnull)  # holds no reports
+        self._history = History(Catalogue(Store(out or nowhere)))
         self._preparation = Preparation(self._history)
 
     def gather(self, paths: Iterable[Path]) -> Inbox:

@@ -33,7 +33,8 @@ def decided_otherwise(stored: Json, fresh: Json) -> list[Difference]:
         return [("analyses", then, now), *found]
     for index, analysis in enumerate(then):
         each_way = [list(differences(f"analyses[{index}]", _decided(analysis), other)) for other in now]
-        found += [] if index == stored["lead"] else min(each_way, key=len)
+        nearest = min(each_way, key=len)
+        found += [] if index == stored["lead"] else nearest
     return found
 
 

@@ -87,7 +87,8 @@ def _handed_on(task: Task, before: Legacy, beside: Section | None, forgotten: se
         legacy = replace(legacy, beside=beside.settings if beside else {})
     elif beside and options.is_dropped:
         legacy = replace(legacy, dropped=beside.settings)
-    answers = {*(before.answers if is_same_file else ()), *(options.overrides if options.is_dropped else ())}
+    staying = [key for key in options.overrides if options.is_dropped or key == ONE_OFF]
+    answers = {*(before.answers if is_same_file else ()), *staying}
     files = {*before.files, *(role for role in COMPANION_FILES if role in options.overrides or role in legacy.dropped)}
     return Legacy(
         {key: value for key, value in legacy.beside.items() if key not in forgotten or task.arrived},

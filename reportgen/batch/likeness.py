@@ -6,7 +6,7 @@ from reportgen.batch.catalogue import Card
 from reportgen.batch.history import History, period_of
 from reportgen.batch.periods import now
 from reportgen.batch.task import Task
-from reportgen.model.fingerprint import Fingerprint
+from reportgen.model.fingerprint import UNCHANGED_DATA, Fingerprint
 
 _LAST_DAY_OF_FIRST_HALF = 15
 _CORRECTION_GROWTH = 0.1
@@ -22,7 +22,7 @@ def holds_other_cases(history: History, task: Task, cases: Fingerprint) -> bool:
         == (task.period, series, name.suffix)
     ]
     # A report that repeats the period before it has only stood in for a file that was late.
-    reported = [card for card in rivals if all(remark.code != "unchanged_data" for remark in card.entry.remarks)]
+    reported = [card for card in rivals if all(remark.code != UNCHANGED_DATA for remark in card.entry.remarks)]
     before = [found for card in reported if (found := _fingerprint(history, card))]
     return bool(before) and not any(_corrects(cases, each) for each in before)
 

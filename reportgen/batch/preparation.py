@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
@@ -12,11 +12,13 @@ from reportgen.batch.catalogue import Card
 from reportgen.batch.companions import OUTCOMES, Named
 from reportgen.batch.history import History, mark_of, results_in
 from reportgen.batch.inbox import workbooks_in
-from reportgen.batch.inheritance import inherit
+from reportgen.batch.inheritance import Inheritance, inherit
 from reportgen.batch.jobs import LARGE_BYTES, bare_job, config_in, job_with, read_input, stated_for, unreadable
 from reportgen.batch.manifest import Legacy, Recipe, StoredPlan
+from reportgen.batch.series import period_in
 from reportgen.batch.task import Task
 from reportgen.model.finding import Finding, Refused
+from reportgen.model.fingerprint import UNCHANGED_DATA
 from reportgen.model.job import MAIN, MAX_TABLE_BYTES, InputFile, Job, sha256, size_of
 from reportgen.model.settings import SettingValue
 from reportgen.model.version import VERSION
@@ -24,7 +26,7 @@ from reportgen.model.version import VERSION
 Stamp = tuple[int, int]  # a file's size and time
 
 
-def stamp_of(path: Path) -> Stamp:
+def stamp_of(path: Path | str) -> Stamp:
     status = os.stat(path)  # noqa: PTH116 (quicker, for thousands of files)
     return status.st_size, status.st_mtime_ns
 
@@ -38,9 +40,9 @@ class Prepared:
     repeats: list[Card]
     legacy: Legacy
     answers: Mapping[str, SettingValue]
-    files: Mapping[str, Named] = field(default_factory=dict)
-    stamps: Mapping[str, Stamp] = field(default_factory=dict)  # of the files as they were hashed, by role
-    refusal: tuple[Finding, ...] = ()  # why it cannot even be handed to a worker
+    files: Mapping[str, Named]  # the companions that will still be at their paths for a later run
+    stamps: Mapping[str, Stamp]  # of the files as they were hashed, by role
+    refusal: tuple[Finding, ...]  # why it cannot even be handed to a worker
 
     def recipe(self, has_no_costs: bool) -> Recipe:
         job = self.job
@@ -70,6 +72,7 @@ class Preparation:
     def __init__(self, history: History) -> None:
         self.history = history
         self._hashes: dict[tuple[Path, Stamp], str] = {}
+        self._inherited: dict[Task, Inheritance] = {}
         self._workbooks: dict[Path, list[InputFile]] = {}
 
     def hash_of(self, path: Path) -> str | None:
@@ -90,40 +93,38 @@ class Preparation:
         except Refused as bad_configuration:
             config, refusal = None, bad_configuration.findings
         beside = config.for_file(task.name, task.period) if config else None
-        input_sha256 = task.arrived if task.arrived and not task.in_its_place else self.hash_of(content)
-        heritage = inherit(self.history, task, beside, input_sha256)
-        job = replace(bare_job(task.name, task.options), changes=task.changes)
-        files: Mapping[str, Named] = {}
-        stamps: Mapping[str, Stamp] = {}
+        # Once for each task, or else it would depend on which of its series' files had been built by then.
+        if task not in self._inherited:
+            input_sha256 = task.arrived if task.arrived and not task.in_its_place else self.hash_of(content)
+            self._inherited[task] = inherit(self.history, task, beside, input_sha256)
+        heritage = self._inherited[task]
+
+        stated = stated_for(task.path, task.name, task.options, heritage.memory, config)
+        uploaded = {*task.options.overrides, *(beside.files if beside else ())} if task.options.is_dropped else set()
+        lasting = {
+            role: file for role, file in stated.section.files.items() if file.is_lasting and role not in uploaded
+        }
+        files = self._with_kept_outcomes(task, stated.section.files)
+        stamps = _stamps(content, files, task.period or period_in(task.name))
+        job = replace(bare_job(task.name, task.options), settings=stated.section.settings, overrides=stated.overrides)
         if not refusal:
-            stated = stated_for(task.path, task.name, task.options, heritage.memory, config)
-            files = stated.section.files
-            uploaded = (
-                {*task.options.overrides, *(beside.files if beside else ())} if task.options.is_dropped else set()
-            )
-            stated = replace(stated, section=replace(stated.section, files=self._with_kept_outcomes(task, files)))
-            files = {
-                role: replace(file, is_lasting=False) if role in uploaded else file for role, file in files.items()
-            }
-            job = replace(job, settings=stated.section.settings, overrides=stated.overrides)
             try:
-                stamps = self._stamps(content, stated.section.files, task)
-                job = self._hashed(
-                    replace(job_with(read_input(content, task.name), task.options, stated), changes=task.changes)
-                )
+                stated = replace(stated, section=replace(stated.section, files=files))
+                job = self._hashed(job_with(read_input(content, task.name), task.options, stated))
             except Refused as unread:
                 refusal = unread.findings
+
         stated_series = job.overrides.get("series") or job.settings.get("series")
         series = task.series or (str(stated_series).casefold() if stated_series else heritage.series)
         return Prepared(
             task,
-            replace(job, neighbours=self.neighbours(task)),
+            replace(job, changes=task.changes, neighbours=self._neighbours(task)),
             series,
             self.history.before(series, task.site, task.period),
             self.history.repeats(job.hashes.get(MAIN, ""), task.period),
             heritage.legacy,
             {**heritage.answers, **job.overrides},
-            files,
+            lasting,
             stamps,
             refusal,
         )
@@ -133,14 +134,15 @@ class Preparation:
         own = self.history.periods(prepared.earlier, task.name)
         others = [card for card in prepared.repeats if card not in prepared.earlier]
         earlier = (*own, *(replace(each, analyses=(), series="") for each in self.history.periods(others, task.name)))
-        was_accepted = task.kept and task.kept.manifest.has_figures and task.kept.manifest.period == task.period
-        if was_accepted:  # Its file passed as new then, so it is not stale now.
+        then = task.kept.manifest if task.kept else None
+        was_accepted = then and then.has_figures and then.period == task.period and not then.has_remark(UNCHANGED_DATA)
+        if was_accepted or task.what_if_of:  # Nothing in it can be stale.
             earlier = tuple(replace(each, input_sha256="", fingerprint=None) for each in own)
         results = results_in(task.kept) if task.kept and task.keeps_decisions else None
         lead = results.pasts("")[results.lead] if results and results.lead is not None else None
         return replace(prepared, job=replace(job, earlier=earlier, lead=(lead.scenario, lead.model) if lead else None))
 
-    def neighbours(self, task: Task) -> tuple[InputFile, ...]:
+    def _neighbours(self, task: Task) -> tuple[InputFile, ...]:
         if task.kept or task.options.is_dropped:
             return ()
         if (folder := task.path.parent) not in self._workbooks:
@@ -154,13 +156,6 @@ class Preparation:
             return files
         return {**files, OUTCOMES: replace(file, paths=(*file.paths, *kept.paths(OUTCOMES)))}
 
-    def _stamps(self, main: Path, files: Mapping[str, Named], task: Task) -> dict[str, Stamp]:
-        stamps = {}
-        for role, path in {MAIN: main, **{role: file.find(task.period) for role, file in files.items()}}.items():
-            with suppress(OSError):  # Reading it says what is wrong.
-                stamps.update({role: stamp_of(path)} if path else {})
-        return stamps
-
     def _hashed(self, job: Job) -> Job:
         hashes = {}
         for role, file in job.files.items():
@@ -168,6 +163,15 @@ class Preparation:
                 raise Refused(unreadable(file.name, OSError(0, "it was taken away or locked")))
             hashes[role] = digest
         return replace(job, hashes=hashes)
+
+
+def _stamps(main: Path, files: Mapping[str, Named], period: str | None) -> dict[str, Stamp]:
+    stamps = {}
+    for role, path in {MAIN: main, **{role: file.find(period) for role, file in files.items()}}.items():
+        if path:
+            with suppress(OSError):  # Reading it says what is wrong.
+                stamps[role] = stamp_of(path)
+    return stamps
 
 
 def _as_stored(values: Mapping[str, SettingValue]) -> dict[str, object]:

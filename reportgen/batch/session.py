@@ -272,7 +272,7 @@ class Session:
         task, before = prepared.task, self.catalogue.source_of(prepared.task.folder)
         files = {role: file for role, file in before.files.items() if task.kept or prepared.refusal}
         files = {role: file for role, file in files.items() if role not in task.options.overrides}
-        files |= {role: file for role, file in prepared.files.items() if file.is_lasting}
+        files |= prepared.files
         source = Source(task.home, task.arrived or before.sha256, files)
         if source != before:
             self.catalogue.sources[task.folder] = source

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from reportgen.model.finding import Finding, Option, Question
-from reportgen.model.fingerprint import SAMPLE_SIZE, Fingerprint
+from reportgen.model.fingerprint import SAMPLE_SIZE, STALE, UNCHANGED_DATA, Fingerprint
 from reportgen.model.job import Job, Period
 from reportgen.model.study import UNKNOWN, Cases, Floats, Ints, Study
 
@@ -72,17 +72,17 @@ def _repeat(earlier: Period, study: Study, series: str, input_sha256: str, now: 
     fix = f"Put this period's file in its place. If nothing did change, set {_ALLOW} = true."
     if then and has_same_cases and then.known < now.known and has_same_costs:
         message = f"This file has the cases of {earlier.period} with their outcomes filled in, so it is stale."
-        yield Finding("stale", "error", message, f"{belongs_there} {fix}", question=_IS_IT_NEW)
+        yield Finding(STALE, "error", message, f"{belongs_there} {fix}", question=_IS_IT_NEW)
     elif earlier.input_sha256 == input_sha256 or (has_same_cases and has_same_costs):
         message = f"This file has the same cases or counts as that of {earlier.period}, so it is stale."
         fix += f" If {earlier.period} was the wrong period for it, withdraw that report."
-        yield Finding("stale", "error", message, fix, question=_IS_IT_NEW)
+        yield Finding(STALE, "error", message, fix, question=_IS_IT_NEW)
     elif has_same_cases:
         message = f"The costs are new, but the cases or counts are the same as in {earlier.period}."
-        yield Finding("unchanged_data", "warning", message, f"{belongs_there} {fix}")
+        yield Finding(UNCHANGED_DATA, "warning", message, f"{belongs_there} {fix}")
     elif then and len(now.sample) == SAMPLE_SIZE and then.overlap(now) >= _NEARLY_ALL:
         message = f"Nearly all of the scores are the same as in {earlier.period}."
-        yield Finding("unchanged_data", "warning", message, f"{belongs_there} {fix}")
+        yield Finding(UNCHANGED_DATA, "warning", message, f"{belongs_there} {fix}")
 
 
 def _not_current(earlier: Period) -> Finding:

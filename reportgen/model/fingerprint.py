@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+STALE, UNCHANGED_DATA = "stale", "unchanged_data"  # the codes of an error and of a warning
 SAMPLE_SIZE = 32
 _HALF_OF_EACH = 1 / 3  # the overlap where half of the scores of each are in both
 

@@ -7,27 +7,12 @@ from collections.abc import Mapping
 
 from reportgen.model.finding import Finding
 from reportgen.model.settings import Given, SettingValue, toml_value
-from reportgen.model.study import Study, TableReading
+from reportgen.model.study import Study
 from reportgen.model.text import clip
-from reportgen.render.formats import Show
 from reportgen.render.wording import Wording
 
 _MOST_USES = 80
 _IS_WINDOWS = os.name == "nt"
-
-
-def rows_sentence(table: TableReading, show: Show) -> str:
-    """Rows found = used + left out, with the reasons."""
-    found, used = table.rows_found, table.rows_used or 0
-    text = f"{show.count(found)} rows found = {show.count(used)} used + {show.count(found - used)} left out"
-    reasons = []
-    for each in table.left_out:
-        rows = ", ".join(str(row + 1) for row in each.first_rows) + ", …" * (each.count > len(each.first_rows))
-        reasons.append(f"{show.count(each.count)} {each.reason}: row{'s' * (each.count > 1)} {rows}")
-    text += f" ({'; '.join(reasons)})." if reasons else "."
-    if table.hidden_rows:
-        text += f" {show.count(table.hidden_rows)} of those used are hidden or filtered out, and count."
-    return text
 
 
 def reading_text(name: str, study: Study) -> str:

@@ -23,7 +23,7 @@ from batch.support import (
     threshold,
 )
 
-from reportgen.batch import jobs, refile, rerun
+from reportgen.batch import jobs, refile, rerun, withdraw
 from reportgen.batch.verify import report_folders, verify
 
 BY_PERIOD = 'costs_file = "finance.xlsx"\noutcomes_file = "outcomes_{period}.csv"\n'
@@ -135,6 +135,19 @@ def test_late_outcomes_that_are_refused_lose_nothing_and_can_be_mended(study, in
     assert analysis(out / "2027-01/scores")["realised_cost"] is not None
 
 
+def test_a_question_about_late_outcomes_is_answered_by_a_setting(study, inbox, out):
+    report(inbox, out, period="2027-01")
+    put_csv(study, month_of_cases(2))
+    rows = [(name, "xy"[event]) for name, _, event in month_of_cases(1, with_outcomes=True)[1:]]
+    put_csv(inbox / "outcomes_2027-01.csv", [("Case ID", "Outcome"), *rows])
+    for _ in range(2):
+        summary = report(inbox, out, period="2027-02")
+        assert (summary.succeeded, index(out)["2027-01/scores"]["needs_answer"]) == (False, True)
+    assert summary.unchanged == 2
+    assert report(inbox, out, period="2027-02", overrides={"event_value": "y"}).succeeded
+    assert analysis(out / "2027-01/scores")["realised_cost"] is not None
+
+
 def test_late_outcomes_never_change_the_decisions_unasked(inbox, out):
     rows = month_of_cases(1, 200)
     put_csv(inbox / "scores.csv", [("Case ID", "Score"), *((name, round(1000 * p)) for name, p in rows[1:])])
@@ -146,6 +159,10 @@ def test_late_outcomes_never_change_the_decisions_unasked(inbox, out):
     put_outcomes(inbox / "outcomes_2027-01.csv", 1, 200)
     entry = only(report(inbox, out, period="2027-02"))
     assert (codes(entry), entry.last_good) == (["decided_otherwise"], "superseded/2027-01/scores/1")
+    withdraw(out, "2027-01/scores")
+    assert (report(inbox, out, period="2027-02").entries, index(out)["2027-01/scores"]["status"]) == ({}, "ok")
+    put_outcomes(inbox / "outcomes_2027-01.csv", 1, 190)
+    report(inbox, out, period="2027-02")
     assert report(out / "2027-01/scores/input", out, period="2027-01").succeeded
 
 

@@ -102,6 +102,7 @@ def test_a_saved_capacity_does_not_outlive_the_workbooks(inbox, out):
 def test_accepting_one_stale_file_accepts_no_other(inbox, out):
     report(put(inbox / "a.xlsx"), out, period="2027-01")
     assert report(inbox, out, period="2027-02", overrides={"allow_unchanged_data": True}).succeeded
+    assert report(inbox, out, period="2027-02").unchanged == 1
     assert codes(only(report(inbox, out, period="2027-03"))) == ["stale"]
 
 
