@@ -182,8 +182,8 @@ def test_a_workbooks_text_cannot_steer_the_terminal_or_forge_a_line(capsys, monk
         ("show_ids=true", "show_ids", True),
         ('group_columns=["Region", "Age, banded"]', "group_columns", ["Region", "Age, banded"]),
         ("group_columns=[Region,Age band]", "group_columns", ["Region", "Age band"]),
-        ('actions={Approve = ["=[@Amount]", 0], Review = [8, 8]}', "actions", {"Approve": ["=[@Amount]", 0], "Review": [8, 8]}),
-        ("actions={Let go=[=MAX([@Amount],5),0],Review=[8,8]}", "actions", {"Let go": ["=MAX([@Amount],5)", 0], "Review": [8, 8]}),
+        ('actions={Pay = ["=[@Sum]", 0], Ask = [8, 8]}', "actions", {"Pay": ["=[@Sum]", 0], "Ask": [8, 8]}),
+        ("actions={Let go=[=MAX([@A],5),0],Ask=[8,8]}", "actions", {"Let go": ["=MAX([@A],5)", 0], "Ask": [8, 8]}),
     ],
 )  # fmt: skip
 def test_settings_as_any_shell_hands_them_on(typed, key, value):

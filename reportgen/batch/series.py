@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import PurePath
 
 from reportgen.batch.periods import months_after, this_month
@@ -23,17 +23,17 @@ _MONTH_NAMES = """
     december dec dezember dez decembre diciembre dic
 """
 _MONTHS = {name: month for month, line in enumerate(_MONTH_NAMES.strip().splitlines(), 1) for name in line.split()}
-_NAME = f"(?:{'|'.join(_MONTHS)})"
 _YEAR = r"(?:19|20)\d\d"
 _MONTH, _MM = r"(?:0?[1-9]|1[0-2])", r"(?:0[1-9]|1[0-2])"
 _DAY, _DD = r"(?:0?[1-9]|[12]\d|3[01])", r"(?:0[1-9]|[12]\d|3[01])"
 _LAST_DAY = r"(?:2[89]|3[01])"
 _TIME = r"(?: (?:t )?(?:\d{6}|\d\d \d\d \d\d)(?: z)?)?"
 _MONTH_WITH_YEAR = (
-    rf"(?P<year>{_YEAR}) ?(?:m )?(?P<month>{_MM}|{_NAME})",
-    rf"(?P<month>{_MM}|{_NAME}) ?(?:de )?(?P<year>{_YEAR})",
+    rf"(?P<year>{_YEAR}) ?(?:m )?(?P<month>{_MM}|[a-z]+)",
+    rf"(?P<month>{_MM}|[a-z]+) ?(?:de )?(?P<year>{_YEAR})",
 )
 _MOST_MONTHS_EARLY = 2
+_FEWEST_DIGITS = 4
 
 
 def series_of(stem: str, period: str | None) -> str:
@@ -70,7 +70,10 @@ def period_in(name: str, near: str | None = None) -> str | None:
 def _split(stem: str, period: str) -> tuple[str, str]:
     """The words that last, and those of the date."""
     words = " ".join(words_in(stem))
-    for form in _date_forms(period):
+    # The forms are slow to compile, so they get only the names that are there, and are not tried on what is no date.
+    names = "|".join(sorted(_MONTHS.keys() & words.split()))
+    may_have_date = names or sum(map(str.isdigit, words)) >= _FEWEST_DIGITS
+    for form in _date_forms(period, f"(?:{names or '(?!)'})") if may_have_date else ():
         if date := re.search(rf"(?<!\S)(?:{form})(?!\S)", words):
             return " ".join((words[: date.start()] + words[date.end() :]).split()), date[0]
     return words, ""
@@ -78,12 +81,15 @@ def _split(stem: str, period: str) -> tuple[str, str]:
 
 def words_in(stem: str) -> list[str]:
     unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", stem))
-    month_set_off = re.sub(rf"(?<=[a-z])(?=[A-Z])(?=(?i:{_NAME})(?![a-z]))", " ", unaccented)
+    month_set_off = re.sub(r"(?<=[a-z])(?:[A-Z][a-z]+|[A-Z]+(?![a-z]))", _set_off_if_month, unaccented)
     return re.findall(r"\d+|[^\W\d_]+", month_set_off.casefold())
 
 
-@cache
-def _date_forms(period: str) -> list[str]:
+def _set_off_if_month(word: re.Match[str]) -> str:
+    return f" {word[0]} " if word[0].casefold() in _MONTHS else word[0]
+
+
+def _date_forms(period: str, name: str) -> list[str]:
     """The fullest first. A year alone, or of two digits, counts only within a year of the period."""
     near = range(int(period[:4]) - 1, int(period[:4]) + 2)
     near_year = f"(?:{'|'.join(map(str, near))})"
@@ -91,12 +97,12 @@ def _date_forms(period: str) -> list[str]:
     own_yy, own_mm = period[2:4], period[5:]
     return [
         rf"(?:{_YEAR} {_MONTH} {_DAY}|{_YEAR}{_MM}{_DD}){_TIME}|{_YEAR}{_MM}{_DD}\d{{6}}",
-        rf"{_YEAR} {_NAME}(?: {_DD})?|{_NAME} {_DAY} {_YEAR}|(?:{_LAST_DAY} (?:de )?)?{_NAME} (?:de )?{_YEAR}",
+        rf"{_YEAR} {name}(?: {_DD})?|{name} {_DAY} {_YEAR}|(?:{_LAST_DAY} (?:de )?)?{name} (?:de )?{_YEAR}",
         rf"(?:{_DD} {_MM}|{_MM} {_DD}) {_YEAR}|(?:{_DD}{_MM}|{_MM}{_DD}){_YEAR}",
         rf"{_YEAR} (?:m )?{_MONTH}|{near_year}{_MM}",
         rf"{_MONTH} {_YEAR}|{_MM}{near_year}",
-        rf"{_NAME} {yy}",
+        rf"{name} {yy}",
         rf"{_DD} {own_mm} {own_yy}|{own_yy} ?{own_mm}(?: ?{_DD})?|{own_mm} ?{own_yy}",
-        rf"{_NAME}(?!.* {_NAME}(?!\S))",
+        rf"{name}(?!.* {name}(?!\S))",
         near_year,
     ]

@@ -138,13 +138,13 @@ def test_late_outcomes_that_are_refused_lose_nothing_and_can_be_mended(study, in
 def test_a_question_about_late_outcomes_is_answered_by_a_setting(study, inbox, out):
     report(inbox, out, period="2027-01")
     put_csv(study, month_of_cases(2))
-    rows = [(name, "xy"[event]) for name, _, event in month_of_cases(1, with_outcomes=True)[1:]]
+    rows = [(name, "PQ"[number % 2]) for number, (name, _) in enumerate(month_of_cases(1)[1:])]
     put_csv(inbox / "outcomes_2027-01.csv", [("Case ID", "Outcome"), *rows])
     for _ in range(2):
         summary = report(inbox, out, period="2027-02")
         assert (summary.succeeded, index(out)["2027-01/scores"]["needs_answer"]) == (False, True)
     assert summary.unchanged == 2
-    assert report(inbox, out, period="2027-02", overrides={"event_value": "y"}).succeeded
+    assert report(inbox, out, period="2027-02", overrides={"event_value": "Q"}).succeeded
     assert analysis(out / "2027-01/scores")["realised_cost"] is not None
 
 
