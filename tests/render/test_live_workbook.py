@@ -34,6 +34,13 @@ def with_drivers(share_lost):
 
 INPUTS = {
     "drivers": with_drivers(0.6),
+    "by scenario": workbook(
+        Costs=[["Scenario", "FP cost"], ["Calm", 40], ["Storm", 0]],
+        Cases=[
+            ["Case ID", "Scenario", "Probability", "Outcome", "FN cost"],
+            *([f"C{k}", ["Calm", "Storm"][k % 3 == 0], k / 10, k % 2, 100 + k] for k in range(10)),
+        ],
+    ),
     "limited": workbook(Costs=costs(), Cases=CASES, Settings=settings(Capacity=5)),
     "bands": workbook(
         Costs=costs(),

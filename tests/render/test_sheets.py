@@ -176,9 +176,11 @@ def test_drivers_are_listed_with_their_break_evens(reports):
     }
 
 
-def test_drivers_that_cannot_be_carried_over_are_no_inputs():
-    data = workbook(Inputs=[["Share lost", 0.6]], Cases=loans(30))
-    given = {"tp_cost": 0, "fp_cost": 25, "tn_cost": 0, "fn_cost": "=Inputs!B1*LET(own,[@Amount],own*2)"}
+@pytest.mark.parametrize("formula", ["LET(own,[@Amount],own*2)", "[@Typed]"])
+def test_drivers_that_cannot_be_carried_over_are_no_inputs(formula):
+    heading, *rows = loans(30)
+    data = workbook(Inputs=[["Share lost", 0.6]], Cases=[[*heading, "Typed"], *([*row, "1.200,50"] for row in rows)])
+    given = {"tp_cost": 0, "fp_cost": 25, "tn_cost": 0, "fn_cost": f"=Inputs!B1*{formula}"}
     results = built(data, ["xlsx"], settings=given).files["results.xlsx"]
     book = openpyxl.load_workbook(io.BytesIO(results))
     assert "do not follow" in book["Drivers"]["A2"].value and book["Drivers"]["B5"].fill.fill_type is None

@@ -11,6 +11,7 @@ from reportgen.model.study import Floats
 LONGEST_TEXT = 32_767
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
 LONGEST_LITERAL = 255  # of a text inside a formula
+LIVE_ROWS = 20_000  # the most rows that get formulas
 FIRST_ROW = 4  # under a title, a note, a gap and the headings
 INPUT = {"font_color": "#0000FF", "bg_color": "#FFF9E5", "border": 1, "border_color": "#D9D9D9"}
 Plain = str | float | Fraction | None

@@ -56,13 +56,14 @@ class CaseFormulas:
         return [*parts, *options[-1], ")" * (len(options) - 1)]
 
     def _threshold(self) -> Parts:
-        """Blank where one action is the cheaper at every probability."""
+        """Blank where one action is the cheaper at every probability, and in the rows of other scenarios."""
         tp, fp, fn, tn = self.costs
         false_alarm: Parts = ["(", *fp, "-", *tn, ")"]
         miss: Parts = ["(", *fn, "-", *tp, ")"]
         always: Parts = ["AND(", *false_alarm, "&lt;=0,", *miss, "&gt;=0)"]
         never: Parts = ["AND(", *false_alarm, "&gt;0,", *miss, "&lt;0)"]
-        return ["IF(OR(", *always, ",", *never, '),"",', *false_alarm, "/(", *false_alarm, "+", *miss, "))"]
+        has_none: Parts = ["OR(", *always, ",", *never, ",", *self._cell("decision"), '="")']
+        return ["IF(", *has_none, ',"",', *false_alarm, "/(", *false_alarm, "+", *miss, "))"]
 
     def _cheaper_of_two(self) -> Parts:
         sizes = [part for cost in self.costs for part in ("+ABS(", *cost, ")")]

@@ -14,13 +14,12 @@ from reportgen.model.study import UNKNOWN, Amount, CaseAmounts, Cases, Floats, S
 from reportgen.render.decision_table import Added, DecisionTable, names_of, whole_rows
 from reportgen.render.wording import Wording
 from reportgen.render.workbook import rows
-from reportgen.render.workbook.book import MOST_COLUMNS, Formula, Sheet, Styles, when
+from reportgen.render.workbook.book import LIVE_ROWS, MOST_COLUMNS, Formula, Sheet, Styles, when
 from reportgen.render.workbook.case_formulas import CaseFormulas, cell
 from reportgen.render.workbook.costs_sheet import CostsSheet
 from reportgen.render.workbook.rows import Cells, Parts
 from reportgen.render.workbook.stated import on_drivers
 
-LIVE_ROWS = 20_000
 _LIVE_ACTIONS = 8  # With more, the formula would pass Excel's 8,192 characters.
 _SHARE_FORMAT, _WHOLE_FORMAT = "0.00%_)_)", "0_)_)"
 

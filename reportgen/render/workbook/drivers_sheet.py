@@ -15,7 +15,7 @@ _VALUE, _AS_REPORTED, _BREAK_EVEN = 1, 2, 3
 class DriversSheet:
     def __init__(self, sheet: Sheet, styles: Styles, analyses: Sequence[Analysis], columns: Sequence[Column]) -> None:
         """The first analysis is the lead one."""
-        self._sheet, self._styles = sheet, styles
+        self._styles = styles
         scenarios = list(dict.fromkeys(analysis.scenario for analysis in analyses))
         ranked = {each.driver.place: each for each in analyses[0].drivers}
         # A what-if may give one cell another value in each scenario.

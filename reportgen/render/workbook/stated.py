@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
+from reportgen.formulas.coercion import stands_for_a_number
 from reportgen.formulas.syntax import rewritten
 from reportgen.model.column import Column
 from reportgen.model.place import Place
 from reportgen.model.study import Cost, Scenario
+from reportgen.render.workbook.book import LIVE_ROWS
 
 _LONGEST = 4_000  # Longer addresses must still fit the 8,192 characters of a formula.
 _MARK = "\0"
@@ -18,10 +20,17 @@ def follows_drivers(scenario: Scenario, columns: Sequence[Column]) -> bool:
         for cost in (cost for matrix in scenario.matrices for cost in matrix.costs if cost.stated):
             if not cost.live or len(cost.live) > _LONGEST or "LET(" in cost.live:  # A file stores its names otherwise.
                 return False
-            on_drivers(cost, cells, columns)
+            used = {piece for piece in on_drivers(cost, cells, columns) or () if isinstance(piece, int)}
+            if any(_reads_otherwise(columns[position]) for position in used):
+                return False
     except LookupError:
         return False
     return True
+
+
+def _reads_otherwise(column: Column) -> bool:
+    """A spreadsheet would take a number typed as text by its own locale, or not at all."""
+    return any(map(stands_for_a_number, column.texts.head(LIVE_ROWS).drop_nulls().unique()))
 
 
 def on_drivers(cost: Cost, cells: Mapping[str, str], columns: Sequence[Column] = ()) -> list[str | int] | None:
