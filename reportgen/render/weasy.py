@@ -18,11 +18,9 @@ _MISSING_GLYPH = re.compile(r"U\+([0-9A-F]{4,6})")
 def loads() -> bool:
     try:
         # Without Pango, the import prints a banner to standard output and raises OSError.
-        with redirect_stdout(io.StringIO()):
-            from weasyprint.text.fonts import FontConfiguration
-        # On a machine with no font at all this warns, and Pango would crash.
-        with warnings.catch_warnings(action="error", category=UserWarning):
-            FontConfiguration()
+        with redirect_stdout(io.StringIO()), warnings.catch_warnings():
+            warnings.filterwarnings("error", ".*Expect ugly output")  # There is no font at all, and Pango would crash.
+            import weasyprint  # noqa: F401
     except (OSError, ImportError, UserWarning):
         return False
     return True

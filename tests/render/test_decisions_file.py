@@ -4,6 +4,7 @@ import csv
 import io
 from datetime import date, datetime
 
+import openpyxl
 import polars as pl
 import pytest
 from rendered import DATE, built, sheet_rows, summary
@@ -78,3 +79,16 @@ def test_a_work_list_that_fills_its_sheet_says_where_the_rest_is(short_sheets, m
     heading, *listed = sheet_rows(files["results.xlsx"], "Work list")
     assert [row[1] for row in listed] == ["010", "009"] and "ranks the rest" in heading[-1]
     assert [row[-1] for row in lines(files["decisions.csv"])] == ["Rank", "", "3", "2", "1"]
+
+
+def test_padded_ids_and_errors_come_through_the_sheet_and_the_file(monkeypatch):
+    cases = [["Case ID", "Probability", "Note"], [7, 0.5, "#N/A"], [8, 0.1, 2]]
+    book = openpyxl.load_workbook(io.BytesIO(workbook(Costs=costs(), Cases=cases)))
+    book["Cases"]["C2"] = "#N/A"  # openpyxl makes an error of it
+    book["Cases"]["A2"].number_format = book["Cases"]["A3"].number_format = "00000"
+    book.save(source := io.BytesIO())
+    in_sheet = openpyxl.load_workbook(io.BytesIO(built(source.getvalue(), ["xlsx"]).files["results.xlsx"]))
+    assert (in_sheet["Decisions"]["C2"].data_type, in_sheet["Decisions"]["C2"].value) == ("e", "#N/A")
+    monkeypatch.setattr(results, "MOST_ROWS", 2)
+    found = lines(built(source.getvalue(), ["xlsx"]).files["decisions.csv"])
+    assert [row[:3] for row in found[1:]] == [["00007", "0.5", "#N/A"], ["00008", "0.1", "2"]]

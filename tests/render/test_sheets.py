@@ -208,6 +208,20 @@ def test_the_reading_has_every_files_hash_and_the_plan():
     assert table(data, "Reading", "The plan")["The plan"] == list(outcome.plan.values) != []
 
 
+def test_the_reading_reconciles_outcomes_that_were_joined():
+    data = workbook(Costs=costs(), Cases=[row[:2] for row in CASES], Later=[["Case ID", "Outcome"], ["A", 0], ["B", 1]])
+    given = {"cases_range": "Cases", "outcomes_range": "Later", "id_column": "Case ID", "outcome_column": "Outcome"}
+    joined = table(built(data, ["xlsx"], settings=given).files["results.xlsx"], "Reading", "Outcomes by id")
+    assert joined["Outcomes by id"] == ["2", "1", "0"]
+
+
+def test_many_actions_are_values():
+    actions = {f"Tier {k}": [(9 - k) ** 2, k**2] for k in range(9)}
+    data = built(workbook(Cases=CASES), ["xlsx"], settings={"actions": actions}).files["results.xlsx"]
+    assert table(data, "Decisions")["Decision"] == ["Tier 1", "Tier 2", "Tier 5"]
+    assert "more than 8 actions" in summary(data)["Follows the Costs sheet"]
+
+
 def test_the_starter_does_not_rename_typed_money():
     book = openpyxl.load_workbook(io.BytesIO(starter_workbook()))
     for row in range(2, 6):
