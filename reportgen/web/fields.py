@@ -98,7 +98,15 @@ def panel(words: Wording, stated: Values, costs_book: Book | None) -> Panel:
     others = [key for key in settings if key not in ("amounts", *_WORDS, *columns, *limits)]
     counts = list(islice(_count_sets(words, plan, costs_book), _MOST_SETS))
     return Panel(
-        plan, costs, _sets_in(plan, (*COST_KEYS, "actions")) - len(costs), counts, settings, _WORDS, columns, limits, others
+        plan,
+        costs,
+        _sets_in(plan, (*COST_KEYS, "actions")) - len(costs),
+        counts,
+        settings,
+        _WORDS,
+        columns,
+        limits,
+        others,
     )
 
 

@@ -198,7 +198,7 @@ def test_a_what_if_speaks_the_workbooks_decimal_mark_and_sign(client, desk):
     shown = try_out(client, desk, "comma", {"0.0.0": "99,5", "0.0.1": "-1,234"})
     assert "99.5 instead of 100" in shown
     assert shown.count("instead of") == 1
-    assert "Total gain</th><td>5,591.36</td><td>5,563.36</td><td>−28.00</td>" in shown
+    assert "Total gain</th><td>5,591</td><td>5,563</td><td>−28</td>" in shown
 
 
 def test_a_stale_workbook_can_be_let_through_once_but_not_for_good(client, desk):
@@ -213,7 +213,7 @@ def test_a_stale_workbook_can_be_let_through_once_but_not_for_good(client, desk)
 
 def test_a_dropped_configuration_applies(client, desk):
     files = {"limited.xlsx": TIDY, "reportgen.toml": b"capacity = 1"}
-    assert "1 of 3" in finish(client, desk, send(client, files))
+    assert "the one case" in finish(client, desk, send(client, files))
 
 
 def test_the_pages_configuration_applies_and_is_not_taken_for_answers(tmp_path):
@@ -221,8 +221,8 @@ def test_the_pages_configuration_applies_and_is_not_taken_for_answers(tmp_path):
     with Desk(tmp_path / "reports", tmp_path / "own.toml") as desk:
         client = Client(guarded(create_app(desk), "token"))
         shown = finish(client, desk, send(client, {"limited.xlsx": TIDY}))
-    assert "1 of 3" in shown
-    assert "Your answers" not in shown
+    assert "the one case" in shown
+    assert "Your answers are kept" not in shown
 
 
 def test_a_changed_scenario_is_shown_first_however_many_there_are(client, desk):

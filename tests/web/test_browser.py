@@ -155,7 +155,7 @@ def test_a_correction_under_another_name_takes_the_reports_place_and_its_setting
     drop(page, {"mended.xlsx": TIDY})
     expect(page.get_by_role("radio", name="A correction. Replace first try.xlsx")).to_be_checked()
     press(page, "Go on")
-    expect(verdict(page)).to_contain_text("1 of 3")
+    expect(verdict(page)).to_contain_text("the one case")
     assert analyses(served.out, "2025-03/mended")[0]["rule"] == "capacity"
     go_home(page)
     expect(listed(page, "first try")).to_have_count(0)

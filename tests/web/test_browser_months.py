@@ -52,7 +52,7 @@ def test_an_answer_reaches_its_own_series_and_no_other(page, served, tmp_path):
 
 
 def test_the_offered_file_follows_a_month_in_any_spelling(page, tmp_path):
-    for first, second in (("ChurnJan2027.xlsx", "ChurnFeb2027.xlsx"), ("January.xlsx", "February.xlsx")):
+    for first, second in (("LapseJan2027.xlsx", "LapseFeb2027.xlsx"), ("January.xlsx", "February.xlsx")):
         drop_at_home(page, {first: month(3)})
         answer_opposite(page)
         files = {second: month(4), "other.xlsx": month(5), "reportgen.toml": download(page, "this reportgen.toml")}
@@ -145,5 +145,6 @@ def test_once_the_mistake_is_withdrawn_the_right_month_is_no_longer_stale(page):
     press(page, "Withdraw")
     expect(page.get_by_role("heading", name="2011-05")).to_be_visible()
     listed(page, "loans").get_by_role("link", name="loans", exact=True).click()
-    press(page, "Make the memo")
+    page.get_by_text("None of these").click()
+    press(page, "check again")
     expect(verdict(page)).to_contain_text("45 of 100")

@@ -18,7 +18,7 @@ from browsing import (
     verdict,
 )
 from playwright.sync_api import expect
-from workbooks import CASES, costs, settings, workbook
+from workbooks import CASES, costs, workbook
 
 TIDY = workbook(Costs=costs(), Cases=CASES)
 
@@ -54,7 +54,7 @@ def test_the_figures_and_the_chart_move_and_the_typed_values_outlast_a_change_of
     expect(figures(page, "Threshold")).to_have_text(["20% or more", "40% or more", "+20.0 points"])
     expect(figures(page, "Act")).to_have_text(["2", "1", "−1"])
     # 0.1 × 160 + 0.75 × 40 + 0.4 × 40, and then 0.1 × 60 + 0.25 × 60 + 0.4 × 40
-    expect(figures(page, "Expected cost")).to_have_text(["62", "37", "−25"])
+    expect(figures(page, "Expected cost")).to_have_text(["62.00", "37.00", "−25.00"])
     expect(page.locator(".bars .action-0:not([height='0.00%'])")).to_have_count(1)
     expect(page.get_by_label("false negative cost")).to_be_focused()
 
@@ -111,9 +111,6 @@ def test_last_months_cost_can_be_tried(page):
     drop_at_home(page, {"prices.xlsx": workbook(Costs=costs(fn=61), Cases=CASES)}, "2022-01")
     expect(verdict(page)).to_be_visible()
     drop_at_home(page, {"prices.xlsx": workbook(Costs=costs(fn=161), Cases=CASES)}, "2022-02")
-    if page.locator(".question, .verdict").first.get_attribute("aria-labelledby"):
-        page.locator(".option").first.click()
-        press(page, "Make the memo")
     try_out(page, "false negative cost", "61")
     press(page, "Make a memo")
     assert "61 instead of 161" in first_page(page)
@@ -133,11 +130,10 @@ def test_a_model_that_is_advised_against_is_so_on_every_tab(page):
     # It calls a third of the cases safe, and half of those have the event.
     rows = [[f"C{number}", (0.05, 0.6, 0.7)[number % 3], number // 3 % 2] for number in range(900)]
     drop(page, {"doubted.xlsx": workbook(Costs=costs(), Cases=[CASES[0], *rows])})
-    advice = verdict(page).inner_text()
-    assert advice.startswith("Do not")
+    expect(verdict(page)).to_contain_text("Do not follow this model")
     for tab in ("What if", "How it was read"):
         open_tab(page, tab)
-        expect(result(page).locator(".headline")).to_have_text(advice)
+        expect(result(page).locator(".headline")).to_contain_text("Do not follow this model")
         expect(result(page).locator(".caveat")).to_be_visible()
 
 
@@ -150,7 +146,7 @@ def test_a_value_that_cannot_be_read_gets_its_message_beside_the_field(page):
         expect(capacity).to_have_accessible_description(re.compile("1e30.*must be"))
         expect(page.get_by_role("button", name=re.compile("Make (a|the) memo"))).to_have_count(0)
         capacity.fill("1")
-        expect(result(page)).to_contain_text("1 of 3")
+        expect(result(page)).to_contain_text("the one case")
 
 
 def test_a_driver_moves_every_cost_that_rests_on_it(page, served):
@@ -168,7 +164,9 @@ def test_a_driver_moves_every_cost_that_rests_on_it(page, served):
 
 
 def test_the_budget_can_be_changed(page):
-    drop(page, {"budgeted.xlsx": workbook(Costs=costs(tp=40), Cases=CASES, Settings=settings(Spend=40, Budget=80))})
+    drop(
+        page, {"budgeted.xlsx": workbook(Costs=costs(tp=40), Cases=CASES), "reportgen.toml": b"spend = 40\nbudget = 80"}
+    )
     try_out(page, "Budget", "40")
     expect(figures(page, "Act")).to_have_text(["2", "1", "−1"])
 
@@ -177,7 +175,7 @@ def test_on_a_phone_the_result_stays_in_view_and_no_figure_is_cut(open_page):
     page = open_page(viewport={"width": 360, "height": 640})
     drop(page, {"pocket.xlsx": workbook(Costs=costs(fp=40_000_000, fn=160_000_000), Cases=CASES)})
     try_out(page, "Capacity", "1")
-    expect(result(page)).to_contain_text("1 of 3")
+    expect(result(page)).to_contain_text("the one case")
     expect(result(page)).to_be_in_viewport(ratio=1)
     expect(page.get_by_label("Capacity")).to_be_in_viewport()
     is_cut = "cell => cell.scrollWidth > cell.clientWidth || cell.getBoundingClientRect().right > innerWidth"
