@@ -72,8 +72,8 @@ def verdict(analysis: Analysis, words: Wording) -> str:
     if outcomes.unfair == "selective" and outcomes.seen_range:
         low, high = map(words.show.share, outcomes.seen_range)
         return f"{said} {words.say('sure.seen_range', low=low, high=high)}"
-    key = "sure.untouched" if outcomes.unfair == "changed_by_action" else "sure.but"
-    return f"{said} {words.say(key, reason=words.unfair(analysis))}"
+    caveat = "sure.untouched" if outcomes.unfair == "changed_by_action" else "sure.but"
+    return f"{said} {words.say(caveat, reason=words.unfair(analysis))}"
 
 
 def effect(found: Effect, words: Wording) -> str:

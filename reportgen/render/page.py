@@ -1,5 +1,6 @@
 """The HTML report and the memo's HTML, from the same templates."""
 
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -17,7 +18,7 @@ from reportgen.render.charts import Charts
 from reportgen.render.environment import filled
 from reportgen.render.formats import short_name, short_names
 from reportgen.render.front_page import FrontPage
-from reportgen.render.height import Pages
+from reportgen.render.layout import Pages
 from reportgen.render.periods import what_changed
 from reportgen.render.report import Report
 from reportgen.render.samples import shown_cases, typical_amounts
@@ -37,21 +38,21 @@ class Depth:
     derivations: int = 1
 
 
-_WEB = Depth(detail=6, rows=100, cases=30, compared=100, analyses=12, derivations=8)
+_WEB = Depth(detail=5, rows=100, cases=30, compared=100, analyses=12, derivations=8)
 # A memo takes the first of these that keeps to its pages.
 _MEMO_DEPTHS = (
-    Depth(5, 14, 6),
-    Depth(4, 12, 5),
+    Depth(4, 14, 5),
     Depth(3, 12, 4),
     Depth(2, 10, 4),
     Depth(1, 8, 3, 8),
     Depth(0, 6, 2, 6),
     Depth(-1, 4, 2, 5),
 )
-_FRONT_SCALES = [step / 50 for step in range(68, 41, -1)]
+_FRONT_SCALES = [step / 50 for step in range(42, 69)]
+_UNSCALED = "font-size: 1.00em"  # of page one, in report.css
 _FULL_PAGE = 0.96
 _NEARLY_EMPTY = 0.4
-_WORTH_A_PAGE = 3  # the levels of detail above this one are not
+_WORTH_A_PAGE = 2  # the levels of detail above this one are not
 
 
 def report_page(report: Report, findings: Sequence[Finding], words: Wording) -> str:
@@ -63,15 +64,16 @@ def memo_page(report: Report, findings: Sequence[Finding], words: Wording) -> st
     """With as much detail as its pages hold, and page one in the largest type that fits."""
     assert report.conclusions
     values = _values(report, findings, words)
-    fill = partial(filled, "report.html", report.job.templates, **values, is_memo=True)
     for depth in _MEMO_DEPTHS:
-        pages = Pages(fill(depth=depth, front_scale=1), report.study.settings.paper or words.show.paper)
+        html = filled("report.html", report.job.templates, **values, depth=depth, is_memo=True)
+        pages = Pages(html, report.study.settings.paper or words.show.paper)
         length = 1 + pages.after_front()
         ends_nearly_empty = length % 1 < _NEARLY_EMPTY and depth.detail > _WORTH_A_PAGE
         if length <= _most_pages(report.conclusions) and not ends_nearly_empty:
             break
-    scale = next((each for each in _FRONT_SCALES if pages.front_share(each) <= _FULL_PAGE), _FRONT_SCALES[-1])
-    return fill(depth=depth, front_scale=scale)
+    too_large = bisect(_FRONT_SCALES, _FULL_PAGE, key=pages.front_share)
+    scale = _FRONT_SCALES[max(too_large - 1, 0)]
+    return html.replace(_UNSCALED, f"font-size: {scale}em", 1)
 
 
 def _most_pages(conclusions: Conclusions) -> int:

@@ -78,6 +78,10 @@ class Phrases:
     def quoted(self, name: str, length: int = NAME_LENGTH) -> str:
         return self.say("noun.quoted", name=short_name(name, length))
 
+    def quoted_among(self, name: str, names: Sequence[str]) -> str:
+        """Cut, if it is long, so that it still differs from the others."""
+        return self.quoted(short_names(names, NAME_LENGTH)[names.index(name)])
+
     def in_currency(self, heading: str) -> str:
         currency = self.show.currency
         return self.say("noun.in_currency", heading=heading, currency=currency) if currency else heading

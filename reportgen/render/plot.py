@@ -126,15 +126,14 @@ def bars(rows: Sequence[Bar], accent: str, description: str) -> Markup:
     scale = room / ((high - low) or 1)
     zero, parts, y = -low * scale, [], 0.0
     for index, (row, value) in enumerate(zip(rows, drawn, strict=True)):
-        weight = "normal" if index else "bold"
         for line in textwrap.wrap(row.label, int(_WIDTH / _BAR_LETTER) + 3, max_lines=2, placeholder="…"):
             y += _BAR_SIZE + 2
-            parts.append(_text(0, y - 2, line, INK, weight=weight))
+            parts.append(_text(0, y - 2, line, INK, is_bold=not index))
         left, width = zero + min(value, 0) * scale, max(abs(value) * scale, 1)
         parts.append(_box(left, y + 2, width, _BAR_HEIGHT, _OTHERS if index else accent))
         if value != row.value:
             parts += (_box(left + width * 0.85 + gap, y + 2, 2, _BAR_HEIGHT, "#fff") for gap in (0, 4))
-        parts.append(_text(max(left + width, zero) + 5, y + _BAR_HEIGHT, row.figure, INK, weight=weight))
+        parts.append(_text(max(left + width, zero) + 5, y + _BAR_HEIGHT, row.figure, INK, is_bold=not index))
         y += _BAR_HEIGHT + 8
     return _svg(parts, round(y), _BAR_SIZE, description)
 
@@ -154,6 +153,6 @@ def _wrapped(label: str) -> list[str]:
     return textwrap.wrap(label, _END_LABEL_LETTERS, max_lines=2, placeholder="…")
 
 
-def _text(x: float, y: float, text: str, colour: str, anchor: str = "start", weight: str = "normal") -> str:
-    look = f'fill="{colour}" text-anchor="{anchor}" font-weight="{weight}"'
+def _text(x: float, y: float, text: str, colour: str, anchor: str = "start", is_bold: bool = False) -> str:
+    look = f'fill="{colour}" text-anchor="{anchor}"' + ' font-weight="bold"' * is_bold
     return f'<text x="{x:.1f}" y="{y:.1f}" {look}>{escape(text)}</text>'

@@ -8,16 +8,19 @@ from reportgen.model.evidence import Bridge, ClaimCheck, Flag
 from reportgen.model.finding import Finding, Severity
 from reportgen.model.place import Place
 from reportgen.model.settings import setting_line
-from reportgen.render.formats import Number
+from reportgen.render.formats import Number, short_names
 from reportgen.render.wording import Wording
 
 _MOST_OF_A_KIND = 6
+_LABEL_LENGTH = 40
 
 
 def remarks(conclusions: Conclusions, words: Wording) -> list[Finding]:
     found = [_claim(claim, conclusions, words) for claim in conclusions.claims]
     for analysis in sorted(conclusions.analyses, key=lambda each: each is not conclusions.lead):
-        found += _evidence(analysis, words.label(analysis) if len(conclusions.analyses) > 1 else "", words)
+        found += _evidence(
+            analysis, words.label(analysis, _LABEL_LENGTH) if len(conclusions.analyses) > 1 else "", words
+        )
         found += (_flag(flag, analysis, words) for flag in analysis.flags[:_MOST_OF_A_KIND])
     if conclusions.bridge and conclusions.bridge.failed:
         found.append(drift(conclusions.bridge, words))
@@ -37,7 +40,7 @@ def remarks(conclusions: Conclusions, words: Wording) -> list[Finding]:
 
 
 def _about(whose: str, message: str, words: Wording) -> str:
-    return words.say("remark.about", name=words.quoted(whose), message=message) if whose else message
+    return words.say("remark.about", name=words.say("noun.quoted", name=whose), message=message) if whose else message
 
 
 def _evidence(analysis: Analysis, whose: str, words: Wording) -> Iterator[Finding]:
@@ -84,7 +87,9 @@ def _flag(flag: Flag, analysis: Analysis, words: Wording) -> Finding:
         gain, loss = (words.show.money(abs(matrix.fixed[index])) if matrix.fixed else "" for index in (cost, other))
         message = words.say(key, right=right, wrong=wrong, gain=gain, loss=loss)
         fix = words.say("remark.count_once") if flag.code == "double_counting" else fix
-    return Finding(flag.code, "warning", _about(matrix.name * is_named, message, words), fix, matrix.costs[cost].place)
+    names = [each.name for scenario in words.study.scenarios for each in scenario.matrices]
+    whose = short_names([matrix.name, *names], _LABEL_LENGTH)[0] if is_named else ""
+    return Finding(flag.code, "warning", _about(whose, message, words), fix, matrix.costs[cost].place)
 
 
 def _claim(claim: ClaimCheck, conclusions: Conclusions, words: Wording) -> Finding:
@@ -105,7 +110,11 @@ def _claim(claim: ClaimCheck, conclusions: Conclusions, words: Wording) -> Findi
     if claim.ours is None:
         return Finding("claim_unchecked", "warning", said("unchecked"))
     if claim.agrees:
-        whose = "" if claim.analysis is None else words.quoted(words.label(conclusions.analyses[claim.analysis]))
+        whose = (
+            ""
+            if claim.analysis is None
+            else words.quoted(words.label(conclusions.analyses[claim.analysis], _LABEL_LENGTH))
+        )
         is_exact = shown(claim.ours) == shown(claim.claimed)
         key = "right_for" if whose else "right" if is_exact else "right_rounded"
         return Finding("claim_agrees", "note", said(key, name=whose, ours=shown(claim.ours)))

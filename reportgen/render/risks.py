@@ -57,7 +57,8 @@ def driver_value(driver: Driver, value: Number, words: Wording) -> str:
 
 
 def driver_name(driver: Driver, words: Wording) -> str:
-    return words.quoted(driver.label) if driver.label else str(driver.place)
+    labels = [each.label for scenario in words.study.scenarios for each in scenario.drivers]
+    return words.quoted_among(driver.label, [*labels, driver.label]) if driver.label else str(driver.place)
 
 
 def _drivers(lead: Analysis, words: Wording) -> Iterator[str]:
@@ -86,7 +87,7 @@ def _drivers(lead: Analysis, words: Wording) -> Iterator[str]:
 
 def _times_off(found: Sensitivity) -> float:
     """By what factor the assumption must be wrong to reach its break-even."""
-    ratio = abs((found.break_even or 0) / found.driver.value) if found.driver.value else 0
+    ratio = abs((found.break_even or 0) / float(found.driver.value)) if found.driver.value else 0
     return max(ratio, 1 / ratio) if ratio else math.inf
 
 
@@ -149,7 +150,8 @@ def _scenarios(conclusions: Conclusions, words: Wording) -> Iterator[str]:
         pairs = zip(conclusions.analyses, conclusions.differences, strict=True)
         most = max((found.changed_cases or 0 for each, found in pairs if each.source is lead.source), default=0)
         key = "risk.scenarios_differ" if most else "risk.scenarios"
-        yield words.say(key, scenarios, name=words.quoted(lead.scenario.name), changed=words.many(most))
+        name = words.quoted_among(lead.scenario.name, [each.name for each in words.study.scenarios])
+        yield words.say(key, scenarios, name=name, changed=words.many(most))
 
 
 def _unexpected(lead: Analysis, words: Wording) -> Iterator[str]:
@@ -168,12 +170,13 @@ def gap(analysis: Analysis, breakdown: Breakdown, words: Wording) -> str:
     """Between the groups that get the first action most and least often."""
     assert breakdown.gap
     highest, lowest = breakdown.gap.highest, breakdown.gap.lowest
+    names = [group_name(each, words) for each in (highest, lowest)]
     return words.say(
         "groups.gap" if breakdown.gap.is_beyond_chance else "groups.chance_gap",
         column=words.quoted(breakdown.grouping.heading),
         done=words.actions(analysis)[0].done,
         high=words.show.share(highest.share_acted),
-        highest=words.quoted(group_name(highest, words)),
+        highest=words.quoted_among(group_name(highest, words), names),
         low=words.show.share(lowest.share_acted),
-        lowest=words.quoted(group_name(lowest, words)),
+        lowest=words.quoted_among(group_name(lowest, words), names),
     )

@@ -142,6 +142,11 @@ def test_the_later_pages_give_the_detail(name, said):
     says(html_text(reported(SITUATIONS[name]())), *said)
 
 
+def test_long_names_stay_apart():
+    text = html_text(reported(situations.long_names()))
+    says(text, "… yes” for the 300 cases", "… north”, against 0% for “A name that somebody… east”", "… 1”: ", "… 2”: ")
+
+
 def test_a_gain_on_page_one_is_never_negative_later():
     earlier = history(situations.budget())
     text = html_text(reported(situations.budget(), **earlier))

@@ -11,11 +11,11 @@ from situations import SITUATIONS, history, loans, reported
 from reportgen.model.finding import Refused
 from reportgen.render.sentences import catalogue
 
-BLOCKS = "style header kicker front comparison history groups evidence derivation other_analyses audit".split()
+BLOCKS = ["style", "header", "kicker", "front", "comparison", "history", "groups", "evidence", "derivation", "audit"]
 # The studies' own names, the notation of the working, and the month.
 NOT_OURS = """study xlsx decline approve review make offer loan loans customer customers payment payments default fraud
 churn points amount worth accept acceptance rate inputs region north south east age band over tier sha january october
-""".split()
+"""
 
 
 def translated():
@@ -38,7 +38,7 @@ def test_a_translation_leaves_no_english(name):
     given = SITUATIONS[name]()
     outcome = reported(given, templates=translated(), **(history(given) if given.cases else {}))
     text = " ".join([html_text(outcome), outcome.headline, *(each.message + each.fix for each in outcome.findings)])
-    assert set(re.findall(r"\b[a-z]{3,}\b", text.lower())) <= set(NOT_OURS)
+    assert set(re.findall(r"\b[a-z]{3,}\b", text.lower())) <= set(NOT_OURS.split())
 
 
 def test_a_house_replaces_single_sentences_and_adds_its_words():
@@ -77,7 +77,7 @@ def test_a_mistake_in_a_sentence_is_named_before_it_is_needed(source, said):
         catalogue({"house.toml": source})
 
 
-@pytest.mark.parametrize("block", BLOCKS)
+@pytest.mark.parametrize("block", [*BLOCKS, "other_analyses"])
 def test_each_block_can_be_overridden(block):
     own = f'{{% extends "default/report.html" %}}{{% block {block} %}}Ours{{% endblock %}}'
     assert b"Ours" in reported(situations.no_outcomes(), templates={"report.html": own}).files["report.html"]

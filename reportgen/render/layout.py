@@ -1,4 +1,4 @@
-"""How much paper a memo will take, estimated from its HTML, because asking a printer takes a hundred times as long.
+"""How a memo will lie on its pages, estimated from its HTML, because asking a printer takes a hundred times as long.
 
 The measures are those of base.css and report.css, with the letter widths of Arial. Lengths are in points.
 """
@@ -51,7 +51,7 @@ class _Box:
 class Pages:
     def __init__(self, html: str, paper: str) -> None:
         self._width, self._height = _PAPER[paper]
-        blocks = _parsed(html.partition("<body")[2]).children
+        blocks = _parsed(html).children
         end = next((index + 1 for index, block in enumerate(blocks) if "front" in block.names), 0)
         self._front, self._rest = blocks[:end], blocks[end:]
 
@@ -74,9 +74,9 @@ class Pages:
         return pages + used / self._height
 
 
-def _parsed(body: str) -> _Box:
+def _parsed(html: str) -> _Box:
     path = [_Box(["body"])]
-    for width, height, closes, tag, attributes, text in _TOKEN.findall(body):
+    for width, height, closes, tag, attributes, text in _TOKEN.findall(html.partition("<body")[2]):
         box = path[-1]
         if width:
             box.children.append(_Box(["svg"], aspect=int(height) / int(width)))
@@ -128,10 +128,12 @@ def _table_height(table: _Box, width: float, size: float) -> float:
         return size * (6.8 + _LEADING * max(details, 1))
     size *= _TABLE_SIZE
     widths = _column_widths(table, rows, width, size)
+    is_prose = any(name in _LABEL_SHARES for name in table.names)
     padding = _CELL_PADDING + 0.18 * ("working" in table.names)
     height = _TABLE_MARGINS + 2.5 * ("sign" in table.names)
     for row in rows:
         rooms = widths if len(row) == len(widths) else [width / len(row)] * len(row)
+        rooms = rooms if is_prose else [each * _LETTER / _LETTER_IN_CELL for each in rooms]
         height += _LEADING * max(1, *map(_line_count, row, rooms, repeat(size))) + padding
     return size * height
 
@@ -145,8 +147,9 @@ def _column_widths(table: _Box, rows: list[list[_Box]], width: float, size: floa
     for column in zip(*(row for row in rows if len(row) == count), strict=True):
         figures = max((max(cell.lines) for cell in column if cell.names == ["n", "td"]), default=0)
         text = max(max(cell.lines) for cell in column)
-        least.append(size * max(_DIGIT * figures, _LETTER_IN_CELL * min(text, _WORD)))
-        most.append(max(least[-1], size * _LETTER_IN_CELL * text) + 0.01)
+        indent = 1.2 * ("gap" in column[0].names)
+        least.append(size * (indent + max(_DIGIT * figures, _LETTER_IN_CELL * min(text, _WORD))))
+        most.append(max(least[-1], size * (indent + _LETTER_IN_CELL * text)) + 0.01)
     spare = max(width - count * _CELL_GAP * size - sum(least), 0)
     stretch = min(spare / ((sum(most) - sum(least)) or 1), 1)
-    return [(low + (high - low) * stretch) * _LETTER / _LETTER_IN_CELL for low, high in zip(least, most, strict=True)]
+    return [low + (high - low) * stretch for low, high in zip(least, most, strict=True)]
