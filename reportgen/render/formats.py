@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from datetime import date, datetime
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
+from functools import cache, lru_cache
 from itertools import zip_longest
 
 from babel import Locale
 from babel.dates import format_date, format_skeleton
-from babel.numbers import format_decimal
+from babel.numbers import parse_pattern
 
 from reportgen.model.study import Floats
 from reportgen.model.text import clip
@@ -19,6 +20,7 @@ from reportgen.model.text import clip
 Number = float | Fraction
 NO_BREAK = "\u00a0"
 _DIGITS = Context(prec=60, rounding=ROUND_HALF_UP)
+_parsed_pattern = cache(parse_pattern)
 _WHOLE_FROM = 10_000
 _MOST_PLACES = 15
 _LETTER_PAPER = {"US", "CA", "MX", "PH", "CL", "CO"}
@@ -74,6 +76,12 @@ def places_to_separate(threshold: Fraction, p: Floats | None, acts_below: bool =
     return places
 
 
+@lru_cache(maxsize=4096)
+def _formatted(value: Decimal, pattern: str, locale: Locale) -> str:
+    """A report shows the same few figures again and again."""
+    return _parsed_pattern(pattern).apply(value, locale)
+
+
 class Show:
     def __init__(self, locale: str | None = None, currency: str | None = None) -> None:
         self.locale = Locale.parse(locale or "en_001")
@@ -87,7 +95,7 @@ class Show:
         value = rounded(number, places)
         least = places if least is None else least
         pattern = self._grouping + ("." + "0" * least + "#" * (places - least) if places else "")
-        return "−" * (value < 0) + format_decimal(abs(value), pattern, self.locale)
+        return "−" * (value < 0) + _formatted(abs(value), pattern, self.locale)
 
     def count(self, number: Number) -> str:
         """Counts that were worked out from rates need not be whole."""

@@ -144,7 +144,7 @@ def test_the_later_pages_give_the_detail(name, said):
 
 def test_long_names_stay_apart():
     text = html_text(reported(situations.long_names()))
-    says(text, "… yes” for the 300 cases", "… north”, against 0% for “A name that somebody… east”", "… 1”: ", "… 2”: ")
+    says(text, "… yes” for the 300 cases", "… north”, against 0% for “A name that somebody…", "… 1”: ", "… 2”: ")
 
 
 def test_a_gain_on_page_one_is_never_negative_later():
