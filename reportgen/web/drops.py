@@ -123,7 +123,7 @@ class Shelf:
 
     def _as_report(self, path: Path, is_alone: bool) -> Iterator[Role]:
         period, on = self._period_for(path.name), self.dropped_on
-        own = Role("A report of its own", "report", True, period=period)
+        own = Role("Make a report on it", "report", True, period=period)
         namesakes = [each for each in self.entries if each.workbook.casefold() == path.name.casefold()]
         in_its_place = next((each for each in namesakes if each.period == period), None)
         both = replace(own, is_likely=False, name=free_name(path.name, [each.workbook for each in self.entries]))

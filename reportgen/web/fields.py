@@ -85,6 +85,8 @@ class Panel:
 def panel(words: Wording, stated: Values, costs_book: Book | None) -> Panel:
     study = words.study
     plan = {key: value for key, value in {**study.plan.values, **stated}.items() if key != "labels"}
+    if study.scenarios:
+        plan.setdefault("amounts", "costs")
     plan = _spread(_spread(plan, (*COST_KEYS, "actions")), COUNT_KEYS)
     headings = {key: headings_for(key, study) for key in (*MAIN_ROLES, *OTHER_ROLES)}
     settings = {key: _setting(key, plan, headings.get(key, ())) for key in SPECS if key not in _NO_FIELD}

@@ -34,7 +34,7 @@ def test_cases_are_never_paired_with_costs_unasked():
 def test_a_whole_workbook_may_lend_its_costs_but_is_likelier_to_stand_alone():
     drop = sort({"new.csv": CASES, "old.xlsx": CASES | COSTS})
     assert [role.kind for role in drop.files[1].roles] == ["report", "costs_file", "none"]
-    assert likely(drop)[1] == ["A report of its own"]
+    assert likely(drop)[1] == ["Make a report on it"]
 
 
 def test_undated_outcomes_presume_no_month_where_there_are_several():
