@@ -81,8 +81,8 @@ def _page_layout(look: Look) -> Element:
 
 def _footer(look: Look) -> list[Element]:
     elements = []
-    for index, pieces in enumerate(look.footer):
-        if index:
+    for side, pieces in look.footer.items():
+        if side != "left":
             elements.append(node("r", node("tab")))
         for piece in pieces:
             if isinstance(piece, Field):

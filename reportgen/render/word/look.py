@@ -31,7 +31,7 @@ class Look:
     font: str
     accent: str  # RRGGBB
     paper: tuple[int, int]
-    footer: tuple[list[str | Field], ...]  # left, centre and right
+    footer: Mapping[str, list[str | Field]]  # by side, from the left; an empty side is left out
     displays: tuple[tuple[str, bool], ...]  # each selector that sets `display`, and whether it hides
 
     @property
@@ -60,11 +60,12 @@ def look_of(css: str) -> Look:
     font = _first_family(last.get(("body", "font-family"), ()))
     colour = parse_color(tinycss2.serialize(last.get((":root", "--accent"), ())))
     size = tinycss2.serialize(last.get(("@page", "size"), ())).lower()
+    footer = {side: _content(last.get((f"@bottom-{side}", "content"), ())) for side in ("left", "center", "right")}
     return Look(
         font=_STAND_INS.get(font, font),
         accent="".join(f"{round(part * 255):02X}" for part in colour[:3]) if colour else "000000",
         paper=_PAPER.get(size, _PAPER["a4"]),
-        footer=tuple(_content(last.get((f"@bottom-{side}", "content"), ())) for side in ("left", "center", "right")),
+        footer={side: pieces for side, pieces in footer.items() if pieces},
         displays=tuple(
             (where, tinycss2.serialize(value) == "none") for where, name, value in declared if name == "display"
         ),

@@ -88,7 +88,8 @@ def _paragraph_style(key: str, style: Style, look: Look) -> Element:
     if style.fill:
         layout.append(node("shd", val="clear", color="auto", fill=style.fill))
     if key == "Footer":
-        stops = {"center": look.text_width // 2, "right": look.text_width}
+        stops = {"center": look.text_width // 2} if "center" in look.footer else {}
+        stops["right"] = look.text_width
         layout.append(node("tabs", *(node("tab", val=side, pos=at) for side, at in stops.items())))
     before, after = (round(points * TWIPS_PER_POINT) for points in (style.before, style.after))
     layout.append(node("spacing", before=before, after=after, line=264, lineRule="auto"))
