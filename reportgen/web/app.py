@@ -24,7 +24,10 @@ _STATIC_TYPES = {"page.js": "text/javascript", "page.css": "text/css", "mark.svg
 def create_app(desk: Desk) -> Flask:
     app = Flask(__name__, template_folder=_TEMPLATES, static_folder=None)
     app.config.update(
-        DESK=desk, MAX_CONTENT_LENGTH=uploads.MAX_UPLOAD_BYTES + 2**20, MAX_FORM_PARTS=uploads.MAX_UPLOAD_FILES + 2
+        DESK=desk,
+        MAX_CONTENT_LENGTH=uploads.MAX_UPLOAD_BYTES + 2**20,
+        MAX_FORM_PARTS=uploads.MAX_UPLOAD_FILES + 2,
+        MAX_FORM_MEMORY_SIZE=2**24,  # The reading's form carries the plan, which may have thousands of segments.
     )
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.globals.update(uploads=uploads)

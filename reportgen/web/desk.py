@@ -162,6 +162,7 @@ class Desk:
         run.notes += [self._about_our_results(path) for path in ours]
         paths = [path for path in paths if path not in ours]
         if not paths:
+            run.notes = run.notes or [Note(f"A {CONFIG_NAME} is read with the files that it is for. Drop them together.")]
             return
         run.doing = "Looking at what the files hold."
         holdings = self._holdings(paths) if shelf.must_look_inside(paths) else {paths[0]: Holds()}
@@ -234,7 +235,8 @@ class Desk:
         return {**recipe.overrides, **report.companions}
 
     def _withdraw_if_replaced(self, folder: str, path: Path, run: Run) -> None:
-        if any(
-            entry.workbook == path.name and entry.files and entry.folder != folder for entry in run.entries.values()
-        ):
+        """A report with figures never gives way to one without."""
+        made = (each for each in run.entries.values() if each.workbook == path.name and each.files)
+        has_figures = KeptReport.find(self.out, folder).manifest.has_figures
+        if any(each.status == "ok" or not has_figures for each in made):
             batch.withdraw(self.out, folder)

@@ -75,7 +75,11 @@ class Shelf:
 
     def must_look_inside(self, paths: Sequence[Path]) -> bool:
         """A lone file is a study of its own if there is nothing for it to join, or if its series is known."""
-        return len(paths) > 1 or bool(self.entries and not self._of_its_series(paths[0].name))
+        if len(paths) > 1 or not self.entries:
+            return len(paths) > 1
+        known = self._of_its_series(paths[0].name)
+        may_be_costs = any(_wants(each, paths[0]) for each in self.entries if each not in known)
+        return may_be_costs or not (self.dropped_on in known if self.dropped_on else known)
 
     def sort(self, holdings: Mapping[Path, Holds]) -> Drop:
         studies = {path: holds for path, holds in holdings.items() if "cases" in holds}
@@ -145,8 +149,8 @@ class Shelf:
             yield own
 
     def _of_its_series(self, name: str) -> list[Entry]:
-        def series(workbook: str) -> str:
-            return batch.series_of(Path(workbook).stem, batch.period_in(workbook))
+        def series(workbook: str) -> tuple[str, str]:
+            return batch.series_of(Path(workbook).stem, batch.period_in(workbook)), Path(workbook).suffix.lower()
 
         own = series(name)
         return [each for each in self.entries if series(each.workbook) == own]

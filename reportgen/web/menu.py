@@ -61,7 +61,7 @@ class Serves:
 def menu(cell: str, sheet: Sheet, place: Place, serves: Serves, study: Study, panel: Panel) -> Menu:
     kind, _, text = held_at(sheet, place)
     table, column = _column_at(place, study)
-    is_heading = bool(column and place.top < column.place.top)
+    is_heading = bool(column and place not in column.place)
     groups: list[tuple[str, list[Choice]]] = []
     if table and column:
         groups += _column_groups(table, column, "" if is_heading else text, panel)
@@ -78,8 +78,13 @@ def menu(cell: str, sheet: Sheet, place: Place, serves: Serves, study: Study, pa
 def _column_at(place: Place, study: Study) -> tuple[TableReading | None, Use | None]:
     for table in study.tables:
         if table.kind in ("cases", "outcomes") and place in table.place:
-            return table, next((use for use in table.uses if use.place.left == place.left and use.label), None)
+            return table, next((use for use in table.uses if use.label and _is_in_line(place, use.place)), None)
     return None, None
+
+
+def _is_in_line(cell: Place, column: Place) -> bool:
+    """The columns of cases that run across are rows of the sheet."""
+    return cell.top == column.top if column.left < column.right else cell.left == column.left
 
 
 def _amounts(title: str, sets: Sequence[AmountSet], formula: str, panel: Panel) -> Iterator[tuple[str, list[Choice]]]:

@@ -268,3 +268,34 @@ def test_the_reports_of_the_first_release_open_on_every_tab(tmp_path):
         client = Client(guarded(create_app(desk), "token"))
         for tab in ("report", "reading", "what-if", "case"):
             assert client.get(f"/token/{tab}/2027-02/cases").status_code == 200
+
+
+def test_next_months_scores_keep_the_costs_file_and_a_corrected_one_is_offered_to_them(client, desk):
+    def scores(top):
+        return b"Case ID,Probability\nA,0.1\nB,0.25\nC,%s\n" % top
+
+    started = send(client, {"risk_2021-01.csv": scores(b"0.6"), "tariff.xlsx": workbook(Costs=costs())}, period="2021-01")
+    assert "one study" in finish(client, desk, started)
+    finish(client, desk, client.post(started.location, data={"0": "0", "1": "0"}))
+    assert "20% or more" in finish(client, desk, send(client, {"risk_2021-02.csv": scores(b"0.7")}))
+
+    started = send(client, {"tariff.xlsx": workbook(Costs=costs(fn=60))})
+    assert "The costs for risk_2021-02.csv (2021-02)" in finish(client, desk, started)
+    assert "40% or more" in finish(client, desk, client.post(started.location, data={"0": "0"}))
+
+
+def test_a_good_report_stays_when_its_correction_under_another_name_is_refused(client, desk):
+    finish(client, desk, send(client, {"good.xlsx": TIDY}))
+    started = send(client, {"worse.xlsx": workbook(Costs=costs(), Cases=[*CASES, ["D", 1.7, 0]])}, **{"for": "good"})
+    finish(client, desk, started)
+    assert "holds 1.7" in finish(client, desk, client.post(started.location, data={"0": "0"}))
+    assert KeptReport.find(desk.out, "good").manifest.has_figures
+
+
+def test_what_cannot_be_done_is_explained(client, desk, report):
+    assert "Drop them together" in finish(client, desk, send(client, {"reportgen.toml": b"capacity = 1"}))
+    finish(client, desk, send(client, {"filed.xlsx": TIDY}, period="2019-01"))
+    moved = client.post("/token/move/2019-01/filed", data=form_of(desk, "2019-01/filed", period="2019-01"))
+    assert "filed under 2019-01 already" in finish(client, desk, moved)
+    assert client.post("/token/what-if-memo/kept", data=form_of(desk, "kept")).location == "/token/what-if/kept"
+    assert client.get("/token/runs/unknown").status_code == 404

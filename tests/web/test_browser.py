@@ -135,6 +135,27 @@ def test_a_question_can_be_answered_none_of_these(page):
     expect(page.locator(".question")).to_have_count(0)
 
 
+def test_an_answer_that_is_typed_counts_only_once_it_is_whole(page):
+    drop(page, {"room.xlsx": workbook(Costs=[*costs(), [], ["Maximum visits we can make", 1]], Cases=CASES)})
+    page.get_by_text("None of these").click()
+    page.locator(".question").get_by_label("Capacity").press_sequentially("10", delay=600)
+    page.keyboard.press("Enter")
+    expect(page.locator(".answers")).to_contain_text("Capacity: 10")
+    expect(result(page)).to_contain_text("2 of 3")
+
+
+def test_a_field_keeps_the_keyboard_while_its_text_is_not_yet_valid(page):
+    drop(page, {"slowly.xlsx": TIDY})
+    open_tab(page, "How it was read")
+    page.get_by_text("All other settings").click()
+    field = page.get_by_label("Cases range", exact=True)
+    field.fill("Ca")
+    expect(field).to_have_attribute("aria-invalid", "true")
+    page.keyboard.type("ses")
+    expect(result(page)).to_contain_text("2 of 3")
+    expect(field).to_have_value("Cases")
+
+
 def test_a_refusal_marks_its_cell_and_no_list_says_refused_once_it_is_corrected(page):
     drop(page, {"faulty.xlsx": BAD_CELL, "sound.xlsx": TIDY})
     expect(listed(page, "faulty")).to_contain_text("Refused")

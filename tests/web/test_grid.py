@@ -98,6 +98,13 @@ def test_each_choice_for_a_column_is_read_as_it_says():
     assert choices(reading(cell="1.1.2", **sheets))["“0” means that the event happened"] == {"event_value": "0"}
 
 
+def test_cases_that_run_across_are_given_roles_by_their_rows():
+    across = [list(line) for line in zip(*many(8), strict=True)]
+    shown = reading(cell="1.2.0", Costs=costs(), Cases=across)
+    assert [mark.label for mark in cells(shown, "Cases")["A3"].labels] == ["outcome"]
+    assert choices(shown)["Not used"] == {"outcome_column": "none"}
+
+
 def test_outcomes_on_another_sheet_are_pointed_at():
     sheets = {"Costs": costs(), "Cases": [row[:2] for row in CASES], "Later": [["Case ID", "Zed"], ["A", 0], ["B", 1]]}
     statement = choices(reading(cell="2.0.1", **sheets))["What happened is under this heading"]

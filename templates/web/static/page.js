@@ -14,7 +14,10 @@ async function fetchPart(url, id, options) {
 // Makes `shown` like `wanted` in place, so that focus, scrolling, open folds and the text being typed all stay.
 function morph(shown, wanted) {
   if (shown.nodeName !== wanted.nodeName || shown.id !== wanted.id) return shown.replaceWith(wanted);
-  if (shown.nodeType !== Node.ELEMENT_NODE) return void (shown.nodeValue !== wanted.nodeValue && shown.replaceWith(wanted));
+  if (shown.nodeType !== Node.ELEMENT_NODE) {
+    if (!shown.isEqualNode(wanted)) shown.replaceWith(wanted);
+    return;
+  }
   const value = wanted.value;
   for (const name of shown.getAttributeNames()) {
     if (!wanted.hasAttribute(name) && name !== "open") shown.removeAttribute(name);
@@ -27,6 +30,16 @@ function morph(shown, wanted) {
   olds.slice(news.length).forEach((child) => child.remove());
   const isBeingTyped = shown.matches("input:not([type=hidden])") && shown === document.activeElement;
   if (shown.matches("input:not([type=file]), select") && !isBeingTyped) shown.value = value;
+}
+
+// A field that the change moves elsewhere on the page keeps the keyboard, and what was typed in it.
+function keepingFocus(change) {
+  const field = document.activeElement;
+  change();
+  const successor = !field.isConnected && document.getElementById(field.id);
+  if (!successor) return;
+  successor.value = field.value;
+  successor.focus();
 }
 
 function acceptDrops(form) {
@@ -92,7 +105,7 @@ function keepLive(form) {
       answer = await fetchPart(form.getAttribute("action"), form.id, { method: "POST", body });
     }
     alert.textContent = answer.part ? "" : (answer.fault ?? UNREACHABLE);
-    if (answer.part) morph(form, answer.part);
+    if (answer.part) keepingFocus(() => morph(form, answer.part));
     form.dispatchEvent(new Event("answered"));
   };
   const update = async (press) => {
@@ -111,7 +124,11 @@ function keepLive(form) {
     form.ariaBusy = "false";
   };
 
+  // An answer takes its question away, so one that is typed must be whole first.
+  const isAnswer = (field) => field.matches(".question [type=text]");
+  form.addEventListener("change", ({ target }) => isAnswer(target) && update());
   form.addEventListener("input", ({ target }) => {
+    if (isAnswer(target)) return;
     if (target.type === "range") {
       const field = document.getElementById(target.dataset.for);
       field.value = target.value.replace(".", target.dataset.mark);
