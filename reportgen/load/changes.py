@@ -1,6 +1,6 @@
 """A what-if: the same study with other drivers, costs or limits, and a record of what was changed."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
@@ -11,14 +11,13 @@ from babel.numbers import get_decimal_symbol
 from reportgen.load.combinations import check_combinations
 from reportgen.model.problems import Problems, quote
 from reportgen.model.settings import SPECS, Capacity, Given, Settings
-from reportgen.model.study import OUTCOME_NAMES, Amount, Cost, Driver, Matrix, Scenario, Study
+from reportgen.model.study import OUTCOME_NAMES, Amount, Driver, Matrix, Scenario, Study
 from reportgen.model.what_if import Change, Changes
 from reportgen.plan.values import LARGEST_AMOUNT, BadValue, parse_setting
 from reportgen.sources.numbers import parse_typed
 from reportgen.sources.sheet import is_percent_format
 
 Value = Fraction | Capacity | None
-_Position = tuple[int, int]  # of a matrix in its scenario, and of a cost in that matrix
 _NO_LIMIT = ("", "none", "no limit")
 
 
@@ -156,7 +155,7 @@ def _with_driver(study: Study, key: str, given: Input, value: Fraction, problems
             message = f"With that value for {quote(given.name)}, a cost's formula gives an error."
             problems.error("bad_change", driver.place, message, "Try another value.")
             return study
-        scenarios[index] = replace(_noting_old_costs(scenario, scenarios[index]), is_lead=scenarios[index].is_lead)
+        scenarios[index] = scenario
         moved.append(scenario.name)
     change = Change(given.name, given.value, value, "driver", tuple(moved), given.is_percent)
     return replace(study, scenarios=tuple(scenarios), changes=(*study.changes, change))
@@ -167,50 +166,32 @@ def _drivers_at(study: Study, key: str) -> Iterator[tuple[int, Driver]]:
         yield from ((index, driver) for driver in scenario.drivers if driver.place.address == key)
 
 
-def _noting_old_costs(scenario: Scenario, before: Scenario) -> Scenario:
-    moved: dict[_Position, Cost] = {
-        (m, c): replace(new, changed_from=_first_value(old))
-        for m, (matrix, old_matrix) in enumerate(zip(scenario.matrices, before.matrices, strict=True))
-        for c, (new, old) in enumerate(zip(matrix.costs, old_matrix.costs, strict=True))
-        if isinstance(new, Amount) and isinstance(old, Amount) and new.value != _first_value(old)
-    }
-    return _replacing(scenario, moved)
-
-
 def _with_cost(study: Study, key: str, given: Input, value: Fraction) -> Study:
     s, m, c = map(int, key.split("."))
     scenario = study.scenarios[s]
     old = scenario.matrices[m].costs[c]
     assert isinstance(old, Amount)
-    new = Amount(value * _sign(scenario.matrices[m]), label=old.label, changed_from=_first_value(old))
+    first = old.value if old.changed_from is None else old.changed_from  # A driver may have moved it already.
+    new = Amount(value * _sign(scenario.matrices[m]), label=old.label, changed_from=first)
     if _is_same(new.value, old.value):
         return study
-    scenarios = (*study.scenarios[:s], _pinning(scenario, {(m, c): new}), *study.scenarios[s + 1 :])
+    scenarios = (*study.scenarios[:s], _pinning(scenario, m, c, new), *study.scenarios[s + 1 :])
     change = Change(given.name, given.value, value, "cost", (scenario.name,))
     return replace(study, scenarios=scenarios, changes=(*study.changes, change))
 
 
-def _pinning(scenario: Scenario, costs: Mapping[_Position, Cost]) -> Scenario:
+def _pinning(scenario: Scenario, m: int, c: int, cost: Amount) -> Scenario:
     """A typed cost no longer follows its drivers, and their break-evens must know that."""
 
     def scenario_at(driver: Driver, value: float) -> Scenario | None:
         moved = driver.scenario_at(value)
-        return moved and _pinning(moved, costs)
+        return moved and _pinning(moved, m, c, cost)
 
+    matrices, costs = list(scenario.matrices), list(scenario.matrices[m].costs)
+    costs[c] = cost
+    matrices[m] = replace(matrices[m], actions=Matrix.of(costs, scenario.action_names).actions)
     drivers = tuple(replace(each, scenario_at=partial(scenario_at, each)) for each in scenario.drivers)
-    return replace(_replacing(scenario, costs), drivers=drivers)
-
-
-def _replacing(scenario: Scenario, costs: Mapping[_Position, Cost]) -> Scenario:
-    matrices = list(scenario.matrices)
-    for m in {m for m, _ in costs}:
-        new = [costs.get((m, c), cost) for c, cost in enumerate(matrices[m].costs)]
-        matrices[m] = replace(matrices[m], actions=Matrix.of(new, scenario.action_names).actions)
-    return replace(scenario, matrices=tuple(matrices))
-
-
-def _first_value(cost: Amount) -> Fraction:
-    return cost.value if cost.changed_from is None else cost.changed_from
+    return replace(scenario, matrices=tuple(matrices), drivers=drivers)
 
 
 def _is_same(typed: Fraction, value: Value) -> bool:

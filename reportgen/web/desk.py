@@ -162,7 +162,9 @@ class Desk:
         run.notes += [self._about_our_results(path) for path in ours]
         paths = [path for path in paths if path not in ours]
         if not paths:
-            run.notes = run.notes or [Note(f"A {CONFIG_NAME} is read with the files that it is for. Drop them together.")]
+            run.notes = run.notes or [
+                Note(f"A {CONFIG_NAME} is read with the files that it is for. Drop them together.")
+            ]
             return
         run.doing = "Looking at what the files hold."
         holdings = self._holdings(paths) if shelf.must_look_inside(paths) else {paths[0]: Holds()}

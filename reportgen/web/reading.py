@@ -59,7 +59,7 @@ def reading_of(
     chosen = cell_of(cell, sheets)
     return Reading(
         result=result,
-        waiting=_waiting(findings),
+        waiting=_waiting(findings) if files else "The files could not be opened.",
         findings=findings,
         complaints=complaints,
         stated=stated,

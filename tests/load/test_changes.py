@@ -1,4 +1,5 @@
 import pytest
+from driven import with_drivers
 from workbooks import CASES, costs, settings, workbook
 
 from reportgen.engine.analyse import conclude
@@ -68,3 +69,36 @@ def test_claims_about_the_workbook_are_not_held_against_other_inputs():
     claimed = read(workbook(Costs=costs(), Cases=CASES, Settings=settings(Claimed_threshold=0.2)))
     assert [claim.agrees for claim in conclude(claimed).claims] == [True]
     assert conclude(apply_changes(claimed, Changes({"0.0.2": "60"}))).claims == ()
+
+
+def test_drivers_change_in_turn_and_a_typed_cost_no_longer_follows_them():
+    changes = Changes({"0.0.1": "7"}, drivers={"Inputs!B1": "2", "Inputs!B2": "100", "Inputs!B3": "20%"})
+    changed = apply_changes(read(with_drivers()), changes)
+    (scenario,) = changed.scenarios
+    assert scenario.fixed == (82, 7, 100, 0)
+    assert [cost.changed_from for cost in scenario.matrices[0].costs] == [70, 10, None, None]
+    assert [each.name for each in changed.changes if each.kind == "driver"] == ["Offer cost", "Acceptance rate"]
+    offer = next(driver for driver in scenario.drivers if driver.label == "Offer cost")
+    assert offer.scenario_at(5).fixed == (85, 7, 100, 0)
+
+
+def test_a_driver_that_breaks_a_formula_is_refused():
+    study = read(with_drivers(), fn_cost="=Inputs!B2/Inputs!B3")
+    changed = apply_changes(study, Changes(drivers={"Inputs!B3": "0"}))
+    assert [(each.code, each.place.cell) for each in changed.findings if each.severity == "error"] == [
+        ("bad_change", "B3")
+    ]
+
+
+def test_the_budget_can_be_changed_where_acting_has_a_spend():
+    study = read(workbook(Costs=costs(tp=40), Cases=CASES), spend=40, budget=80)
+    acted = [conclude(apply_changes(study, Changes(budget=text))).lead.decisions.per_action[0] for text in ("40", "")]
+    assert acted == [1, 2]
+
+
+def test_the_scenario_that_was_changed_leads():
+    study = read(
+        workbook(Costs=[["Scenario", "FP cost", "FN cost"], ["Base", 40, 160], ["Downturn", 40, 360]], Cases=CASES)
+    )
+    leads = [conclude(apply_changes(study, Changes({key: "50"}))).lead.scenario.name for key in ("0.0.2", "1.0.2")]
+    assert leads == ["Base", "Downturn"]

@@ -157,7 +157,7 @@ def test_too_large_an_upload_is_explained(client):
 
 
 def test_a_file_that_is_no_workbook_is_explained(client, desk):
-    assert "plain text, such as CSV" in finish(client, desk, send(client, {"text.xlsx": b"a,b"}))
+    assert "not a workbook or a table" in finish(client, desk, send(client, {"text.xlsx": b"a,b"}))
 
 
 class Fatal:
@@ -170,7 +170,8 @@ class Fatal:
 def test_the_page_outlives_its_worker(client, desk, report, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("reportgen.web.worker.reading", partial(print, Fatal()))
-        assert "The worker was lost" in client.get("/token/reading/kept").text
+        lost = client.get("/token/reading/kept")
+    assert (lost.status_code, "worker" in lost.text) == (422, True)
     assert "=Costs!B4" in client.get("/token/reading/kept").text
 
 
@@ -274,7 +275,9 @@ def test_next_months_scores_keep_the_costs_file_and_a_corrected_one_is_offered_t
     def scores(top):
         return b"Case ID,Probability\nA,0.1\nB,0.25\nC,%s\n" % top
 
-    started = send(client, {"risk_2021-01.csv": scores(b"0.6"), "tariff.xlsx": workbook(Costs=costs())}, period="2021-01")
+    started = send(
+        client, {"risk_2021-01.csv": scores(b"0.6"), "tariff.xlsx": workbook(Costs=costs())}, period="2021-01"
+    )
     assert "one study" in finish(client, desk, started)
     finish(client, desk, client.post(started.location, data={"0": "0", "1": "0"}))
     assert "20% or more" in finish(client, desk, send(client, {"risk_2021-02.csv": scores(b"0.7")}))

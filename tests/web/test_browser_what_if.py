@@ -1,9 +1,7 @@
 """Trying other inputs, and looking up a case."""
 
-import io
 import re
 
-import xlsxwriter
 from browsing import (
     analyses,
     drop,
@@ -17,30 +15,11 @@ from browsing import (
     result,
     verdict,
 )
+from driven import with_drivers
 from playwright.sync_api import expect
 from workbooks import CASES, costs, workbook
 
 TIDY = workbook(Costs=costs(), Cases=CASES)
-
-
-def with_drivers():
-    """An offer costs 10, and 40% of those who would leave take it and stay. A customer is worth 100."""
-    data = io.BytesIO()
-    with xlsxwriter.Workbook(data, {"in_memory": True}) as book:
-        sheet = book.add_worksheet("Inputs")
-        for row, cells in enumerate([["Offer cost", 10], ["Customer value", 100], ["Acceptance rate"]]):
-            sheet.write_row(row, 0, cells)
-        sheet.write("B3", 0.4, book.add_format({"num_format": "0%"}))
-        sheet = book.add_worksheet("Costs")
-        for row, cells in enumerate(costs(tn=0)):
-            sheet.write_row(row, 0, cells)
-        sheet.write_formula("B2", "=Inputs!B1+Inputs!B2*(1-Inputs!B3)", None, 70)
-        sheet.write_formula("B3", "=Inputs!B1", None, 10)
-        sheet.write_formula("B4", "=Inputs!B2", None, 100)
-        sheet = book.add_worksheet("Cases")
-        for row, cells in enumerate(CASES):
-            sheet.write_row(row, 0, cells)
-    return data.getvalue()
 
 
 def try_out(page, label, text):
@@ -141,7 +120,7 @@ def test_a_value_that_cannot_be_read_gets_its_message_beside_the_field(page):
     drop(page, {"huge.xlsx": TIDY})
     for tab in ("What if", "How it was read"):
         open_tab(page, tab)
-        capacity = page.get_by_label("Capacity")
+        capacity = page.get_by_role("textbox", name="Capacity")
         capacity.fill("1e30")
         expect(capacity).to_have_accessible_description(re.compile("1e30.*must be"))
         expect(page.get_by_role("button", name=re.compile("Make (a|the) memo"))).to_have_count(0)
