@@ -47,6 +47,10 @@ def front_text(outcome):
     return html_text(outcome).partition("Audit record")[0]
 
 
+def says(text, *sentences):
+    assert [each for each in sentences if each not in text] == [], text
+
+
 def sheet_rows(data, name):
     return [list(row) for row in openpyxl.load_workbook(io.BytesIO(data), data_only=True)[name].values]
 

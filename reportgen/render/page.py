@@ -10,7 +10,7 @@ from markupsafe import Markup
 from reportgen.model.analysis import Conclusions
 from reportgen.model.evidence import ERRORS
 from reportgen.model.finding import Finding
-from reportgen.model.settings import toml_line
+from reportgen.model.settings import toml_line, toml_value
 from reportgen.model.text import clip
 from reportgen.model.version import VERSION
 from reportgen.render import assurance, privacy, risks
@@ -115,6 +115,7 @@ def _values(report: Report, findings: Sequence[Finding], words: Wording) -> dict
         "short_names": short_names,
         "sentence": sentence,
         "toml_line": toml_line,
+        "toml_value": toml_value,
     }
     if not conclusions:
         return values

@@ -29,7 +29,7 @@ class Values(dict[str, object]):
     """`{Name}` is `{name}` with a capital, for a value that opens a sentence."""
 
     def __missing__(self, name: str) -> str:
-        if name == name.lower():
+        if name.lower() not in self:
             raise KeyError(name)
         return sentence(str(self[name.lower()]))
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import pytest
 import situations
-from rendered import built, front_text, html_text, sheet_rows, summary
+from rendered import built, front_text, html_text, says, sheet_rows, summary
 from situations import SITUATIONS, drawn, history, loans, reported, with_cases, with_settings
 from workbooks import CASES, costs, counts, settings, workbook
 
@@ -30,10 +30,6 @@ TWO_MODELS = [[*MANY[0], "Challenger probability"], *([name, p / 5, outcome, p] 
 
 def text_of(**sheets):
     return html_text(built(workbook(**sheets), ["html"]))
-
-
-def says(text, *sentences):
-    assert [each for each in sentences if each not in text] == [], text
 
 
 def test_page_one_of_german_credit():

@@ -77,6 +77,11 @@ def test_a_mistake_in_a_sentence_is_named_before_it_is_needed(source, said):
         catalogue({"house.toml": source})
 
 
+def test_a_template_that_cannot_be_filled_in_is_named():
+    with pytest.raises(Refused, match=r"report\.html.*'nothing' is undefined"):
+        reported(loans(), templates={"report.html": "{{ nothing }}"})
+
+
 @pytest.mark.parametrize("block", [*BLOCKS, "other_analyses"])
 def test_each_block_can_be_overridden(block):
     own = f'{{% extends "default/report.html" %}}{{% block {block} %}}Ours{{% endblock %}}'
