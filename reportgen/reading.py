@@ -23,6 +23,7 @@ _MOST_OF_A_KIND = 3
 _ROUNDS = 4
 _OPTIONS_TRIED = 4
 _MOST_CELLS_TRIED = 2_000_000  # each answer is tried by reading the files again
+_CELLS_FOR_A_LINE = 300  # searching a row or a column of labels takes as long as so many cells of cases
 
 
 def read_job(job: Job) -> Study:
@@ -107,7 +108,11 @@ def _condensed(findings: Sequence[Finding]) -> Iterator[Finding]:
 
 def with_consequences(files: Files, job: Job, study: Study) -> Study:
     """Brings forward the questions that the likeliest answers would raise, and says what each answer leads to."""
-    if not _questions(study.findings) or sum(sheet.kinds.size for sheet in files.main.sheets) > _MOST_CELLS_TRIED:
+    effort = sum(
+        max(sheet.kinds.size, _CELLS_FOR_A_LINE * (min(len(sheet.kinds), 100) + sheet.kinds.shape[1]))
+        for sheet in files.main.sheets
+    )
+    if not _questions(study.findings) or effort > _MOST_CELLS_TRIED:
         return study
 
     def answered(answers: Mapping[str, SettingValue]) -> Study:

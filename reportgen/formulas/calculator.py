@@ -59,6 +59,7 @@ class Calculator:
         self._saved = Saved(book)
         self._workings = Workings(self._saved, read_cell)
         self._calculated: set[tuple[str, CaseColumns | None]] = set()
+        self._latest: dict[tuple[str, CaseColumns | None], Step] = {}  # several questions in a row are about one
         self._lock = RLock()
 
     def amount(
@@ -153,6 +154,8 @@ class Calculator:
 
     def _step(self, formula: str, cases: CaseColumns | None, changed: Mapping[Place, float] = _UNCHANGED) -> Step:
         workings = self._workings
+        if not changed and (formula, cases) in self._latest:
+            return self._latest[formula, cases]
         if changed:
             if (formula, cases) not in self._calculated:
                 self._step(formula, cases)
@@ -168,6 +171,8 @@ class Calculator:
         except SeveralValues:
             raise SeveralValues.explained() from None
         self._calculated.add((formula, cases))
+        if not changed:
+            self._latest = {(formula, cases): step}
         return step
 
     def _matters(self, cell: Place, formula: str, cases: CaseColumns | None, root: Step) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from reportgen.model.place import Place, column_index, column_letters, quoted_sheet
 
@@ -80,6 +81,7 @@ def references_in(formula: str) -> list[Reference]:
     return [reference for reference in found if reference]
 
 
+@lru_cache(maxsize=20_000)
 def cells_in(formula: str, sheet: str) -> tuple[Place, ...]:
     """The cells and ranges that a formula on `sheet` names, in order. Defined names are not followed."""
     return tuple(dict.fromkeys(reference.on(sheet) for reference in references_in(formula)))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from reportgen.model.column import Kind
 from reportgen.model.place import Place
@@ -34,6 +35,7 @@ def label_and_number(text: str) -> Iterator[tuple[str, str]]:
     return ((each["label"].rstrip(")"), each["number"]) for each in matches if each and parse_typed(each["number"]))
 
 
+@lru_cache(maxsize=20_000)
 def typed_in(text: str, more_words_for_zero: tuple[str, ...] = ()) -> Typed | None:
     """The number in a text cell. A dash or "nil" is 0."""
     is_dash = bool(text.strip()) and not text.strip("-–— $€£")

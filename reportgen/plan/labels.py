@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import count, takewhile
+from itertools import chain, count, takewhile
 
 from reportgen.model.column import Kind
 from reportgen.model.place import Place
@@ -99,11 +99,12 @@ class _SheetLabels:
 
     def _above(self, at: Address) -> str:
         """The column's heading, within the same block of rows. A year or a date may be one."""
-        block = takewhile(lambda row: self.sheet.filled[row, : at[1] + 1].any(), range(at[0] - 1, -1, -1)[:_REACH])
-        cells = [self.view[row, at[1]] for row in block]
-        named = [cell for cell in cells if _is_name(cell)]
-        dated = [cell for cell in cells[-2:] if cell.kind == Kind.DATE or re.fullmatch(r"20[1-4]\d", cell.text)]
-        return next((clip(cell.text, 120) for cell in named[:1] or dated), "")
+        is_filled = self.sheet.filled[max(at[0] - _REACH, 0) : at[0], : at[1] + 1].any(axis=1)[::-1].tolist()
+        block = range(at[0] - 1, -1, -1)[: [*is_filled, False].index(False)]
+        labelled = (self.view[row, at[1]] for row in block if self.sheet.is_label.item(row, at[1]))
+        tops = (self.view[row, at[1]] for row in block[-2:])
+        dated = (cell for cell in tops if cell.kind == Kind.DATE or re.fullmatch(r"20[1-4]\d", cell.text))
+        return next((clip(cell.text, 120) for cell in chain(filter(_is_name, labelled), dated)), "")
 
     def bearing(self, labels: Sequence[str], is_exact: bool = True) -> list[Address]:
         """One label is a heading's own text."""

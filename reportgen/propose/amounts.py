@@ -29,6 +29,7 @@ from reportgen.propose.tables.series import Series
 from reportgen.propose.tables.sides import Sides
 from reportgen.propose.tables.terms import worth_of
 from reportgen.propose.unread import ask_for_costs
+from reportgen.propose.working import claim_sweeps
 
 
 @dataclass
@@ -60,6 +61,7 @@ class Amounts:
         self._trial = context.aside()
         self.sides = Sides(self._trial, headings, outcomes, forecast)
         self._made_from = roles.places_of_evidence if roles else []
+        claim_sweeps(context.costs, self._made_from)
         self._found = select.current_series(find_tables(context, self._subjects), self._made_from, self._trial)
         self._counts = select.stated_counts(self._found, context)
         self._costs: list[Series] = []
@@ -104,8 +106,7 @@ class Amounts:
 
     def _fresh_costs(self, is_stated: bool) -> Values:
         trial = self._trial
-        others = [series for series in self._found if not any(series.entries[0] in each.marks for each in self._counts)]
-        self._costs = select.select_costs(others, trial)
+        self._costs = select.select_costs(select.other_than(self._counts, self._found), trial)
         cases = self._cases and self._cases.reporting_to(trial)
         proposer = CostProposer(cases, self._scored, self.sides, self._witnesses, trial)
         has_both_errors = all(map(trial.is_stated, ("fp_cost", "fn_cost")))

@@ -24,7 +24,7 @@ from reportgen.propose.tables.plain import FP, TN
 from reportgen.propose.tables.terms import formula
 from reportgen.propose.terms import propose_terms
 from reportgen.propose.unread import note_unread
-from reportgen.propose.vocabulary import Vocabulary, check_words
+from reportgen.propose.vocabulary import check_words, vocabulary
 from reportgen.propose.working import precedents
 from reportgen.sources.book import Book
 
@@ -39,7 +39,7 @@ def propose(files: Files, given: Sequence[Stated], last_plan: Plan | None, probl
     stated += [
         _as_seen_from(costs, each)
         for book in books
-        for each in from_settings_tables(book.sheets, Vocabulary(), problems)
+        for each in from_settings_tables(book.sheets, vocabulary(), problems)
     ]
     context = _context(files, main, costs, stated, Problems())
     found = _preferring(last, find_cases(replace(context, problems=problems)), problems)
@@ -77,7 +77,7 @@ def _context(files: Files, main: Book, costs: Book, stated: Sequence[Stated], pr
     places = {key: each.place for key, each in strongest.items() if each.place}
     settings = settle({key: each.value for key, each in strongest.items()}, places, problems)
     check_words([key for key in strongest if key.startswith(WORDS_PREFIX)], places, problems)
-    return Context(files, main, costs, strongest, settings, Vocabulary(settings.words), problems)
+    return Context(files, main, costs, strongest, settings, vocabulary(settings.words), problems)
 
 
 def _preferring(last: LastPlan, found: list[Found], problems: Problems) -> list[Found]:

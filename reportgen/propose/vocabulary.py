@@ -3,7 +3,7 @@
 import difflib
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import product
@@ -72,25 +72,34 @@ def check_words(keys: Iterable[str], places: Mapping[str, Place], problems: Prob
             problems.error("bad_setting", places.get(key), message, f'Did you mean "Words for {nearest}"?')
 
 
+_remembered = lru_cache(maxsize=50_000)  # The same few labels are asked about over and over.
+
+
+def vocabulary(extra: Mapping[str, tuple[str, ...]] | None = None) -> "Vocabulary":
+    """Workbooks that add the same words share what is already worked out."""
+    return _shared(tuple((extra or {}).items()))
+
+
+@lru_cache(maxsize=16)
+def _shared(extra: tuple[tuple[str, tuple[str, ...]], ...]) -> "Vocabulary":
+    return Vocabulary(dict(extra))
+
+
 class Vocabulary:
-    def __init__(self, extra: Mapping[str, tuple[str, ...]] | None = None) -> None:
-        added = {concept: tuple(map(normalise, phrases)) for concept, phrases in (extra or {}).items()}
+    def __init__(self, extra: Mapping[str, tuple[str, ...]]) -> None:
+        added = {concept: tuple(map(normalise, phrases)) for concept, phrases in extra.items()}
         self._phrases = {name: _phrases(listed) + added.get(name, ()) for name, listed in _DATA["words"].items()}
-        self._found: dict[tuple[str, tuple[str, ...]], bool] = {}
-        self._sides: dict[str, dict[str, int]] = {}
-        self._patterns: dict[str, re.Pattern[str]] = {}
 
+    @_remembered
     def pattern(self, concept: str) -> re.Pattern[str]:
-        if concept not in self._patterns:
-            self._patterns[concept] = _pattern(self._phrases[concept])
-        return self._patterns[concept]
+        return _pattern(self._phrases[concept])
 
+    @_remembered
     def has(self, text: str, *concepts: str) -> bool:
-        if (found := self._found.get(key := (text, concepts))) is None:
-            words = normalise(text)
-            found = self._found[key] = any(self.pattern(concept).search(words) for concept in concepts)
-        return found
+        words = normalise(text)
+        return any(self.pattern(concept).search(words) for concept in concepts)
 
+    @_remembered
     def is_just(self, text: str, concept: str) -> bool:
         return bool(self.pattern(concept).fullmatch(normalise(text)))
 
@@ -101,6 +110,7 @@ class Vocabulary:
         """`Risk (%)` does, but `Top 10% score` does not."""
         return self.has(re.sub(r"\d ?%", "", text), "percent") or bool(re.search(r"\b0\s*(-|–|to)\s*100\b", text))
 
+    @_remembered
     def sieve(self, *concepts: str) -> str:
         """A pattern that picks, from whole columns of raw text, the labels that may have these concepts."""
 
@@ -112,16 +122,19 @@ class Vocabulary:
         longest = {max(each.split(), key=len) for concept in concepts for each in self._phrases[concept] if each}
         return "(?i)" + "|".join(map(spelled, sorted(longest)))
 
+    @_remembered
     def without(self, text: str, *concepts: str) -> str:
         words = normalise(text)
         for concept in concepts:
             words = self.pattern(concept).sub(" ", words)
         return " ".join(words.split())
 
+    @_remembered
     def only(self, text: str, concept: str, *beside: str) -> bool:
         """Whether the text names the concept and has no other words but those of `beside` and fillers."""
         return self.has(text, concept) and not self.without(text, concept, *beside, "filler")
 
+    @_remembered
     def outcome(self, text: str) -> int | None:
         """Which of TP, FP, FN and TN a label names, if it names exactly one."""
         for concepts in (OUTCOME_CONCEPTS, _EVERYDAY_OUTCOMES):
@@ -139,6 +152,7 @@ class Vocabulary:
         predicted, actual = sides
         return None if predicted is None or actual is None else 2 * (not predicted) + (not actual)
 
+    @_remembered
     def class_of(self, text: str) -> bool | None:
         """True for yes, 1 or positive, False for their opposites, wherever in the label; None for both or neither."""
         plain = normalise(without_legend(text))
@@ -155,13 +169,15 @@ class Vocabulary:
     def is_negated(self, text: str) -> bool:
         return self.has(without_legend(text), "negation")
 
-    def subject(self, text: str) -> list[str]:
+    @_remembered
+    def subject(self, text: str) -> Sequence[str]:
         """The words that say what a label is about: `default` in `Predicted probability of default (%)`."""
         # Damage or a write-off is an event where it has a probability or a yes and no, and a cost elsewhere.
         kept = [found[0] for found in self.pattern("costly_event").finditer(normalise(text))]
         words = self.without(without_legend(text), *_NOT_THE_SUBJECT).split()
         return [word for word in " ".join(kept + words).split() if len(word) > 2 and not word.isdigit()]
 
+    @_remembered
     def relation(self, one: str, other: str) -> int:
         """1 where two labels name the same event, −1 where one names the other's opposite, else 0."""
         flips = self._denies(one) != self._denies(other)
@@ -176,14 +192,14 @@ class Vocabulary:
         shared = mine_sides.keys() & their_sides.keys()
         return next((mine_sides[topic] * their_sides[topic] for topic in sorted(shared)), 0)
 
+    @_remembered
     def _denies(self, text: str) -> bool:
         return self.is_negated(text) or self.class_of(text) is False
 
-    def sides(self, text: str) -> dict[str, int]:
+    @_remembered
+    def sides(self, text: str) -> Mapping[str, int]:
         """For each known event that the label speaks of: 1 if it names the event, −1 if the opposite."""
-        if text in self._sides:
-            return self._sides[text]
-        words, sides = normalise(without_legend(text)), self._sides.setdefault(text, {})
+        words, sides = normalise(without_legend(text)), {}
         for topic, listed in _DATA["opposites"].items():
             for sign, phrases in zip((1, -1), listed.split("|"), strict=True):
                 if (pattern := _pattern(_phrases(phrases))).search(words):

@@ -3,11 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from reportgen.formulas.syntax import cells_in
 from reportgen.model.place import Place
 from reportgen.sources.book import Book
 
 _MOST_CELLS = 300
+_LONG_COLUMN = 100
 
 
 def _overlap(one: Place, other: Place) -> bool:
@@ -53,3 +56,14 @@ def _named_in(book: Book, formula: str, cell: Place) -> Iterator[Place]:
 
 def rests_on(book: Book, cell: Place, areas: Sequence[Place]) -> bool:
     return any(_overlap(place, area) for place in precedents(book, [cell]) for area in areas)
+
+
+def claim_sweeps(book: Book, areas: Sequence[Place]) -> None:
+    """Long columns that are worked out from these areas, with their headings, need not be searched for tables."""
+    for sheet in (each for each in book.sheets if each.markup.formulas and len(each.kinds) > _LONG_COLUMN):
+        free = sheet.is_value & ~sheet.claimed
+        for column in np.flatnonzero(free.sum(axis=0) > _LONG_COLUMN).tolist():
+            edges = np.flatnonzero(np.diff(free[:, column], prepend=False, append=False)).reshape(-1, 2)
+            for start, end in edges[edges[:, 1] - edges[:, 0] > _LONG_COLUMN].tolist():
+                if all(rests_on(book, sheet.place(row, column), areas) for row in (start, end - 1)):
+                    sheet.claimed[max(start - 1, 0) : end, column] = True

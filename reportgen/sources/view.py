@@ -9,7 +9,7 @@ from reportgen.sources.numbers import parse_typed
 from reportgen.sources.sheet import Address, Sheet
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)  # Never changed, but a frozen one takes three times as long to make.
 class Cell:
     sheet: Sheet
     at: Address

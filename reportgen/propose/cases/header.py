@@ -1,7 +1,7 @@
 """The headings of a table that may hold cases, and the first cells under them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from reportgen.model.place import Place
@@ -31,6 +31,7 @@ class Header:
     columns: list[int]
     last_row: int | None = None  # where a setting names the sheet or the range
     is_bounded: bool = False  # where it names the last row too
+    _samples: dict[int, list[Cell]] = field(default_factory=dict, init=False)
 
     @property
     def sheet(self) -> Sheet:
@@ -51,7 +52,9 @@ class Header:
 
     def sample(self, column: int) -> list[Cell]:
         """The first cells of a column, as far as the first empty row."""
-        return [cell for row in self._sample_rows if (cell := self.view[row, column])]
+        if column not in self._samples:
+            self._samples[column] = [cell for row in self._sample_rows if (cell := self.view[row, column])]
+        return self._samples[column]
 
     @cached_property
     def _sample_rows(self) -> list[int]:

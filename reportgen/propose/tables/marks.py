@@ -1,6 +1,7 @@
 """What a label says that numbers are: costs, benefits, counts or rates."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 from reportgen.propose.tables.units import currency_in, without_currency
@@ -11,6 +12,7 @@ MONEY: tuple[Mark, ...] = ("cost", "benefit")
 _EQUATES = re.compile(r"(?i)=|\b(?:are|is|means?|shown|entered|indicates?|denotes?|sind|sont|son)\b")
 
 
+@lru_cache(maxsize=20_000)
 def mark_of(text: str, words: Vocabulary) -> Mark | None:
     if not text:
         return None
@@ -46,6 +48,7 @@ def _explains_the_sign(text: str, words: Vocabulary) -> bool:
     return not words.without(_EQUATES.sub(" ", text), "sign", *MONEY, "amount", "figures", "net", "filler")
 
 
+@lru_cache(maxsize=20_000)
 def is_pure(text: str, words: Vocabulary) -> bool:
     """Whether a label says what the numbers are and nothing else: `Cost of a false positive`, `Unit cost ($)`."""
     marks = ("cost_phrase", "benefit_phrase", "cost", "benefit", "count", "rate", "amount", "per", "net", "total")

@@ -1,6 +1,7 @@
 """Whether each number of a line is a cost, a benefit, a count or a rate."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from reportgen.propose.tables.entry import Entry, Table
 from reportgen.propose.tables.lines import Line, line_mark, plain_headings
@@ -17,6 +18,7 @@ def marks_of(line: Line, table: Table, words: Vocabulary) -> dict[Entry, Mark | 
     count_slots = {entry.slot for entry, mark in own.items() if mark == "count"}
     unmarked_twins = any(own[entry] is None and entry.slot in marked_slots and not entry.item for entry in line)
     marks: dict[Entry, Mark | None] = {}
+    from_surroundings = cache(lambda: _from_surroundings(line, table, words))
     for entry in line:
         heading = line_mark([entry], words)
         pure = own[entry] if is_pure(entry.label, words) else None
@@ -33,7 +35,7 @@ def marks_of(line: Line, table: Table, words: Vocabulary) -> dict[Entry, Mark | 
         elif len(siblings) == 1 and entry.slot not in count_slots:
             marks[entry] = next(iter(siblings))
         else:
-            marks[entry] = _from_surroundings(line, table, words)
+            marks[entry] = from_surroundings()
     return marks
 
 

@@ -34,6 +34,8 @@ def _captions(series: Series, others: Sequence[Series], context: Context) -> lis
 
 def name_costs(costs: list[Series], context: Context, is_segment: Callable[[str], bool]) -> list[Series]:
     """Several tables of costs are scenarios or segments only if they say so. A mere copy is passed over."""
+    if len({series.table for series in costs}) < 2:
+        return costs
     unique = [each for index, each in enumerate(costs) if not any(_is_copy(each, other) for other in costs[:index])]
     if len({series.table for series in unique}) < 2:
         return unique

@@ -6,6 +6,7 @@ Of the orders that the labels could be in, most would make a wrong decision pay.
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations, permutations
 
 from reportgen.model.text import normalise, same_stem
@@ -50,7 +51,8 @@ class Order:
     is_contradicted: bool
 
 
-def tokens(label: str, words: Vocabulary) -> list[Token]:
+@lru_cache(maxsize=20_000)
+def tokens(label: str, words: Vocabulary) -> tuple[Token, ...]:
     """A denial binds the next word that means anything."""
     found, is_denied = [], False
     for word in normalise(label).split():
@@ -60,10 +62,11 @@ def tokens(label: str, words: Vocabulary) -> list[Token]:
             prefix = None if words.sides(word) else _DENYING_PREFIX.match(word)
             found.append((word[prefix.end() :] if prefix else word, is_denied != bool(prefix)))
             is_denied = False
-    return found
+    return tuple(found)
 
 
-def _bearers(token: Token, every: Sequence[Sequence[Token]]) -> tuple[int, ...]:
+@lru_cache(maxsize=1000)
+def _bearers(token: Token, every: tuple[tuple[Token, ...], ...]) -> tuple[int, ...]:
     """The labels that have a word, in some form."""
     word, denied = token
     return tuple(
@@ -72,7 +75,7 @@ def _bearers(token: Token, every: Sequence[Sequence[Token]]) -> tuple[int, ...]:
 
 
 def clues(labels: Sequence[str], witnesses: Witnesses, words: Vocabulary) -> list[Clue]:
-    every = [tokens(label, words) for label in labels]
+    every = tuple(tokens(label, words) for label in labels)
     sides = {
         word: _side(word, label, witnesses, words) for label, own in zip(labels, every, strict=True) for word, _ in own
     }
@@ -115,7 +118,7 @@ def _with_cue(said: int, cue: int) -> int:
     return said if said * cue > 0 else said + _STRONG * cue
 
 
-def _denial(own: Sequence[Token], every: Sequence[Sequence[Token]]) -> int:
+def _denial(own: Sequence[Token], every: tuple[tuple[Token, ...], ...]) -> int:
     """Surest where one label denies what another says: `mailed` and `not mailed`."""
     contrasted = [denied for word, denied in own if _bearers((word, not denied), every)]
     if contrasted:
@@ -159,8 +162,13 @@ def _phrase_state(label: str, witnesses: Witnesses, words: Vocabulary) -> int:
 
 def shared_words(labels: Sequence[str], words: Vocabulary) -> set[tuple[int, ...]]:
     """The pairs of labels that alone have some word. Such labels share their action or their state."""
-    every = [tokens(label, words) for label in labels]
+    every = tuple(tokens(label, words) for label in labels)
     return {bearers for own in every for token in own if len(bearers := _bearers(token, every)) == 2}
+
+
+def has_clue(label: str, witnesses: Witnesses, words: Vocabulary) -> bool:
+    """Whether a label by itself says anything of an action or of the event."""
+    return clues([label], witnesses, words) != [Clue()]
 
 
 def strength(labels: Sequence[str], witnesses: Witnesses, words: Vocabulary) -> float:

@@ -8,13 +8,14 @@ from reportgen.model.text import normalise
 from reportgen.propose.tables.anchors import Anchor
 from reportgen.propose.tables.entry import Plain
 from reportgen.propose.tables.marks import MONEY, mark_of
-from reportgen.propose.tables.plain import FN, FP, Witnesses, strength
+from reportgen.propose.tables.plain import FN, FP, Witnesses, has_clue, strength
 from reportgen.propose.vocabulary import Vocabulary
 from reportgen.sources.sheet import Address
 from reportgen.sources.view import Cell, View
 
 _REACH = 4
 _LONGEST_RUN = 60
+_MOST_WINDOWS = 8  # beyond which only those with a telling word are weighed
 _TELLING = {4: 2.4, 3: 2.3, 2: 2}  # the least strength of so many labels
 
 
@@ -29,9 +30,15 @@ def plain_anchors(
         labels = {row: _label(view, row, column, words) for row in run}
         distinct = list(dict.fromkeys(labels.values()))
         windows = [distinct[start : start + 4] for start in range(max(len(distinct) - 3, 1))]
+        if len(windows) > _MOST_WINDOWS:
+            telling = {label for label in distinct if has_clue(label, witnesses, words)}
+            windows = [each for each in windows if telling.intersection(each)] or windows[:1]
         best = max(windows, key=lambda window: strength(window, witnesses, words))
         power, is_two_named = strength(best, witnesses, words), {anchor.slot for anchor in known} == {FP, FN}
-        if len(best) > 1 and (leniently or power >= _TELLING[len(best)]) and not (is_two_named and len(best) == 2):
+        # One outcome's everyday name in two of four labels, as in "tree hits the line", is the event's.
+        shares_a_name = len(distinct) == 4 and len(known) == 2 and known[0].slot == known[1].slot
+        is_telling = len(best) > 1 and (leniently or shares_a_name or power >= _TELLING[len(best)])
+        if is_telling and not (is_two_named and len(best) == 2):
             yield (
                 power,
                 {(row, column): Anchor(Plain(label), label, False) for row, label in labels.items() if label in best},

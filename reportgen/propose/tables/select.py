@@ -1,5 +1,6 @@
 """Which of the series found are the workbook's costs, and which its counts."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
@@ -23,17 +24,16 @@ def current_series(tables: Iterable[Table], made_from: Sequence[Place], context:
     for table in tables:
         current = [entry for entry in table.entries if is_current(entry.cell) and not _has_struck_label(entry)]
         if current and len(current) < len(table.entries):
-            gone = span(entry.cell for entry in table.entries if entry not in current)
+            gone = span(entry.cell for entry in set(table.entries).difference(current))
             context.note("not_current", gone, f"Amounts in {gone} are hidden or struck through, and were not used.")
         table.entries, table.is_hidden = current or table.entries, table.is_hidden or not current
         own = split(table, context.words)
         found += [series for series in own if not context.words.has(series.name, "for_reference")] or own
-    is_working = {
-        id(each)
+    return [
+        each
         for each in found
-        if any(rests_on(context.costs, entry.cell.place, made_from) for entry in each.entries[:4])
-    }
-    return [each for each in found if id(each) not in is_working]
+        if not any(rests_on(context.costs, entry.cell.place, made_from) for entry in each.entries[:4])
+    ]
 
 
 def _has_struck_label(entry: Entry) -> bool:
@@ -103,8 +103,13 @@ def _without_drivers(found: Sequence[Series], context: Context) -> list[Series]:
     return [series for series in found if not is_drivers(series)] or list(found)
 
 
+def other_than(taken: Sequence[Series], found: Sequence[Series]) -> list[Series]:
+    entries = {entry for series in taken for entry in series.marks}
+    return [series for series in found if series.entries[0] not in entries]
+
+
 def select_counts(found: Sequence[Series], costs: Sequence[Series], context: Context) -> list[Series]:
-    rest = [series for series in found if not any(series.entries[0] in each.marks for each in costs)]
+    rest = other_than(costs, found)
     for series in (each for each in rest if _are_counts_beside(each, costs)):
         series.marks = dict.fromkeys(series.marks, "count")
     _ask_about_unmarked([series for series in rest if not series.is_counts and not series.is_money], context)
@@ -204,11 +209,13 @@ def _is_signed(series: Series) -> bool:
 def _join(found: Sequence[Series]) -> list[Series]:
     """Parts of one matrix that stand apart, such as a table of gains and one of losses."""
     joined: list[Series] = []
+    by_name: dict[str, list[Series]] = defaultdict(list)
     for series in found:
-        part_of = (each for each in joined if each.name == series.name and not _slots(each) & _slots(series))
+        part_of = (each for each in by_name[series.name] if not _slots(each) & _slots(series))
         whole = next((each for each in part_of if len(_slots(each) | _slots(series)) <= 4), None)
         if whole is None:
             joined.append(series)
+            by_name[series.name].append(series)
             continue
         marks = whole.marks | series.marks
         said = set(marks.values()) - {None}

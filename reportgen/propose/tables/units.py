@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 from itertools import combinations
 
 from reportgen.propose.vocabulary import Vocabulary
@@ -22,6 +23,7 @@ def without_currency(text: str) -> str:
     return _CURRENCY.sub(" ", text)
 
 
+@lru_cache(maxsize=20_000)
 def currency_in(text: str) -> str | None:
     """The currency that a label or a number format names."""
     plain = re.sub(r"\[\$([^]-]*)[^]]*]", r" \1 ", text)
