@@ -22,7 +22,7 @@ _MOST_MISSING = 12
 def loads() -> bool:
     try:
         import plutoprint  # noqa: F401
-    except ImportError:  # There is no wheel for Intel Macs.
+    except ImportError:  # It is installed only where it has a wheel.
         return False
     return True
 

@@ -106,7 +106,11 @@ def test_without_pango_plutoprint_prints_and_no_banner_shows(tmp_path):
 @pytest.mark.skipif(sys.platform != "linux", reason="Other systems have Arial")
 @pytest.mark.parametrize(
     ("installed", "printer"),
-    [("", None), (WIDE_FONTS, "PlutoPrint"), pytest.param(WIDE_FONTS, "WeasyPrint", marks=needs_pango)],
+    [
+        pytest.param("", None, marks=needs_plutoprint),
+        pytest.param(WIDE_FONTS, "PlutoPrint", marks=needs_plutoprint),
+        pytest.param(WIDE_FONTS, "WeasyPrint", marks=needs_pango),
+    ],
 )
 def test_a_linux_with_no_font_or_a_wide_one_gets_our_own(printer, installed, tmp_path):
     (config := tmp_path / "fonts.conf").write_text(

@@ -224,6 +224,7 @@ def test_many_actions_are_values():
 
 def test_the_starter_does_not_rename_typed_money():
     book = openpyxl.load_workbook(io.BytesIO(starter_workbook()))
+    assert [len(sheet.data_validations.dataValidation) for sheet in book] == [3, 2, 1]
     for row in range(2, 6):
         book["Costs"].cell(row, 2).value = f"${book['Costs'].cell(row, 2).value}"
     book.save(data := io.BytesIO())

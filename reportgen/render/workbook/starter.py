@@ -3,14 +3,11 @@
 import io
 import random
 from collections.abc import Sequence
-from typing import Any
 
-from openpyxl import Workbook
-from openpyxl.styles import Alignment, Font, PatternFill
-from openpyxl.worksheet.datavalidation import DataValidation
+import xlsxwriter
 
-from reportgen.model.settings import SPECS
-from reportgen.render.workbook.book import MOST_ROWS
+from reportgen.model.settings import SPECS, Settings
+from reportgen.render.workbook.book import MOST_ROWS, Plain, Sheet, Styles
 
 _COSTS = [
     ("True positive", 20, "We act, and the event would have happened"),
@@ -45,44 +42,33 @@ _EXAMPLE_CASES = 400
 
 def starter_workbook(example: bool = False) -> bytes:
     """As an example, it has enough made-up cases for the evidence to be worth a look."""
-    book = Workbook()
-    book.remove(book.worksheets[0])
-    costs = _sheet(book, "Costs", ("Outcome", "Cost", "Meaning"), _COSTS, (18, 12, 46))
-    _validate(
-        costs, "A2:A5", "Pick one of the four outcomes.", type="list", formula1=_options([row[0] for row in _COSTS])
-    )
-    _validate(
-        costs,
-        "B1",
-        "Say whether the amounts are costs or benefits.",
-        type="list",
-        formula1=_options(["Cost", "Benefit"]),
-    )
-    _validate(costs, "B2:B5", "Type a number.", type="decimal", operator="between", formula1="-1E14", formula2="1E14")
+    book = xlsxwriter.Workbook(data := io.BytesIO(), {"in_memory": True})
+    styles = Styles(book, Settings().accent_colour)
 
-    cases = _sheet(
-        book, "Cases", ("Case ID", "Probability", "Outcome"), _made_up_cases() if example else _CASES, (14, 14, 12)
-    )
-    _validate(
-        cases,
-        f"B2:B{MOST_ROWS}",
-        "A probability lies between 0 and 1.",
-        type="decimal",
-        operator="between",
-        formula1="0",
-        formula2="1",
-    )
-    _validate(
-        cases, f"C2:C{MOST_ROWS}", "Pick Yes or No, or leave it blank.", type="list", formula1=_options(["Yes", "No"])
-    )
+    def sheet(name: str, headings: Sequence[str], rows: Sequence[Sequence[Plain]], *widths: int) -> Sheet:
+        new = Sheet(book, name)
+        new.put_row(0, headings, styles.heading)
+        for row, values in enumerate(rows, 1):
+            new.put_row(row, values)
+        new.widths(*widths)
+        new.raw.freeze_panes(1, 0)
+        return new
+
+    costs = sheet("Costs", ("Outcome", "Cost", "Meaning"), _COSTS, 18, 12, 46)
+    _offer(costs, "A2:A5", [row[0] for row in _COSTS], "Pick one of the four outcomes.")
+    _offer(costs, "B1", ["Cost", "Benefit"], "Say whether the amounts are costs or benefits.")
+    _bound(costs, "B2:B5", -1e14, 1e14, "Type a number.")
+
+    cases = sheet("Cases", ("Case ID", "Probability", "Outcome"), _made_up_cases() if example else _CASES, 14, 14, 12)
+    _bound(cases, f"B2:B{MOST_ROWS}", 0, 1, "A probability lies between 0 and 1.")
+    _offer(cases, f"C2:C{MOST_ROWS}", ["Yes", "No"], "Pick Yes or No, or leave it blank.")
 
     rows = [(SPECS[key].name, value, SPECS[key].help) for key, value in _SETTINGS.items()]
-    settings = _sheet(book, "Settings", ("Setting", "Value", "Meaning"), rows, (20, 34, 66))
+    settings = sheet("Settings", ("Setting", "Value", "Meaning"), rows, 20, 34, 66)
     for row, key in enumerate(_SETTINGS, 2):
         if choices := SPECS[key].choices:
-            _validate(settings, f"B{row}", "Pick from the list.", type="list", formula1=_options(choices))
-    data = io.BytesIO()
-    book.save(data)
+            _offer(settings, f"B{row}", choices, "Pick from the list.")
+    book.close()
     return data.getvalue()
 
 
@@ -92,25 +78,10 @@ def _made_up_cases() -> list[tuple[str, float, str]]:
     return [(f"C{number:03}", p, "Yes" if chance.random() < p else "No") for number, p in enumerate(scores, 1)]
 
 
-def _sheet(
-    book: Workbook, name: str, headings: Sequence[str], rows: Sequence[Sequence[object]], widths: Sequence[int]
-) -> Any:
-    sheet = book.create_sheet(name)
-    for row in (headings, *rows):
-        sheet.append(row)
-    for cell, width in zip(sheet[1], widths, strict=True):
-        cell.font, cell.fill = Font(bold=True, color="FFFFFF"), PatternFill("solid", fgColor="14507A")
-        cell.alignment = Alignment(horizontal="left")
-        sheet.column_dimensions[cell.column_letter].width = width
-    sheet.freeze_panes = "A2"
-    return sheet
+def _offer(sheet: Sheet, cells: str, choices: Sequence[str], complaint: str) -> None:
+    sheet.raw.data_validation(cells, {"validate": "list", "source": list(choices), "error_message": complaint})
 
 
-def _options(choices: Sequence[str]) -> str:
-    return f'"{",".join(choices)}"'
-
-
-def _validate(sheet: Any, cells: str, complaint: str, **rule: Any) -> None:
-    validation = DataValidation(allow_blank=True, showErrorMessage=True, error=complaint, **rule)
-    validation.add(cells)
-    sheet.add_data_validation(validation)
+def _bound(sheet: Sheet, cells: str, least: float, most: float, complaint: str) -> None:
+    rule = {"validate": "decimal", "criteria": "between", "minimum": least, "maximum": most}
+    sheet.raw.data_validation(cells, rule | {"error_message": complaint})
