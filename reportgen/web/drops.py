@@ -109,7 +109,7 @@ class Shelf:
         elif not others:
             waiting = [self.dropped_on] if self.dropped_on else [each for each in self.entries if _wants(each, path)]
             for entry in waiting[:_MOST_REPORTS]:
-                if is_likely or _wants(entry, path):
+                if is_likely or (self.dropped_on and _wants(entry, path)):
                     words = f"The costs for {_title(entry)}"
                     yield Role(words, "costs_file", is_likely and len(waiting) == 1, folder=entry.folder)
 

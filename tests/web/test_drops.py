@@ -55,3 +55,4 @@ def test_costs_alone_are_offered_to_the_reports_that_lack_them_or_used_that_file
     (file,) = sort({"finance.xlsx": COSTS}, [lacking, using, entry("c.xlsx")]).files
     assert [role.folder for role in file.roles if role.kind == "costs_file"] == [lacking.folder, using.folder]
     assert sort({"finance.xlsx": COSTS}, [lacking], on=lacking).is_clear
+    assert sort({"whole.xlsx": CASES | COSTS}, [lacking]).is_clear
