@@ -114,8 +114,8 @@ def grids(sheets: Sequence[Sheet], words: Wording, marks: Sequence[Mark], opened
         if kinds & {"question", "error"}:
             return 0
         if kinds:
-            return 2 if "cases" in kinds else 1
-        return 3 if words.study.refused and not sheet.markup.hidden and len(sheet.rows) else None
+            return 1 if "costs" in kinds else 2 if "cases" in kinds else 3
+        return 4 if words.study.refused and not sheet.markup.hidden and len(sheet.rows) else None
 
     ranked = sorted((standing, number) for number, sheet in enumerate(sheets) if (standing := rank(sheet)) is not None)
     numbers = [number for _, number in ranked[:MAX_SHEETS]]

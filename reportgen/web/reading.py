@@ -47,9 +47,7 @@ def reading_of(
     complaints = {key: each.message for each in study.findings if (key := _mistyped_setting(each, stated))}
     findings = _labelled([each for each in study.findings if not _mistyped_setting(each, stated)])
     pointed_at = [
-        Mark.at(
-            kind, clip(": ".join(filter(None, (each.title, field.help or field.label))), _LONGEST_LABEL), field.place
-        )
+        Mark.at(kind, clip(field.help or field.label, _LONGEST_LABEL), field.place)
         for kind, sets in (("costs", fields.costs), ("counts", fields.counts))
         for each in sets
         for field in each.fields

@@ -108,13 +108,19 @@ def try_out(study: Study, as_given: Conclusions, typed: Mapping[str, str], templ
         remark = f"Now {_as_typed(now[field.key].value, given, mark)}, from the assumptions." if follows else ""
         slider = _slider(given, values.get(field.key, given.value))
         shown = replace(field, slider=slider, complaint=complaints.get(field.key, ""), remark=remark)
-        groups.setdefault(_GROUPS[given.kind], []).append(shown)
+        groups.setdefault(_group(field.key, given, study), []).append(shown)
     findings = [
         each for each in changed.findings if each not in study.findings and each.message not in complaints.values()
     ]
     not_shown = len(as_given.analyses[_SHOWN_ANALYSES:])
     cases = words.cases[:1].upper() + words.cases[1:]
     return WhatIf(groups, mark, cases, changes, tuple(words.changes), findings, result, effects, not_shown)
+
+
+def _group(key: str, given: Input, study: Study) -> str:
+    if given.kind == "cost" and len(study.scenarios) > 1:
+        return study.scenarios[int(key.partition(".")[0])].name
+    return _GROUPS[given.kind]
 
 
 def _field(key: str, given: Input, typed: str | None, mark: str, words: Wording) -> Field:
@@ -183,7 +189,8 @@ def _figures(before: Analysis, after: Analysis, words: Wording) -> Iterator[Figu
     show, money, old, new = words.show, words.money(before), before.decisions, after.decisions
     rules = words.brief_rule(before), words.brief_rule(after)
     if before.threshold is not None and after.threshold is not None and before.kind == after.kind:
-        move = 100 * (after.threshold - before.threshold)
+        # A raw score's cut-off is not in percentage points.
+        move = 0 if after.is_raw_score else 100 * (after.threshold - before.threshold)
         yield Figure("Threshold", *rules, f"{show.signed(move, 1)} points" if move else "")
     else:
         yield Figure("Rule", *rules, "")
