@@ -13,10 +13,10 @@ from reportgen.batch.inbox import Inbox
 from reportgen.batch.manifest import kept_at
 from reportgen.batch.names import fold, folders_for, label_for, plain_name
 from reportgen.batch.options import Options
-from reportgen.batch.periods import months_after
 from reportgen.batch.series import has_date, period_in, series_of
 from reportgen.batch.sites import site_of
 from reportgen.batch.task import Task
+from reportgen.batch.waiting import is_waiting
 from reportgen.model.job import MAIN
 
 
@@ -49,10 +49,9 @@ class Filing:
         """In the inbox's order."""
         tasks = {path: task for path in inbox.files if (task := self._of_kept_input(path))}
         home_of = cache(lambda folder: None if self.options.is_dropped else plain_name(str(folder.resolve())))
+        said_to_belong = set() if self.options.is_scheduled else inbox.named
         arrivals = [
-            _Arrival(
-                path, home_of(path.parent), self._hash_of(path), path in inbox.named and not self.options.is_scheduled
-            )
+            _Arrival(path, home_of(path.parent), self._hash_of(path), path in said_to_belong)
             for path in sorted(inbox.files, key=lambda path: (path.suffix.lower() != ".xlsx", path.absolute()))
             if path not in tasks
         ]
@@ -60,11 +59,10 @@ class Filing:
         for arrival in arrivals:
             self._homes_by_name[fold(arrival.name)].update(filter(None, [arrival.home]))
         # Those that have a folder already choose first.
-        folders = {each: folder for each in arrivals if (folder := self._own_folder(each, periods[each]))}
+        folders = {each: self._own_folder(each, periods[each]) for each in arrivals}
         for arrival, period in periods.items():
-            task = (
-                self._task(arrival, period, folders[arrival]) if arrival in folders else self._newcomer(arrival, period)
-            )
+            folder = folders[arrival]
+            task = self._task(arrival, period, folder) if folder else self._newcomer(arrival, period)
             if not self._was_withdrawn(arrival, task):
                 tasks[arrival.path] = task
         return [tasks[path] for path in inbox.files if path in tasks]
@@ -90,15 +88,22 @@ class Filing:
             if named not in (None, period):
                 self._note(f"{arrival.path} is named for {named}, but is reported under {period}, as --period says.")
             return period
-        reported = [card for card in self._namesakes(arrival, period) if card.input_sha256 == arrival.sha256]
-        with_figures = [str(card.entry.period) for card in reported if card.figures and card.entry.period]
-        if period in with_figures or self.options.replace:
-            return period if period in with_figures else named or period
-        if with_figures and has_date(arrival.name, period):
-            return with_figures[-1]
-        following = months_after(period, 1)
-        is_known_to_be_early = self.options.is_scheduled and any(card.entry.period == following for card in reported)
-        return named or (following if is_known_to_be_early else period)
+        known = [card for card in self._namesakes(arrival, period) if card.input_sha256 == arrival.sha256]
+        reported = [
+            card.entry.period for card in known if card.entry.period and card.figures and not card.entry.last_good
+        ]
+        if period in reported:
+            return period
+        if not self.options.replace:
+            if reported and has_date(arrival.name, period):
+                return reported[-1]
+            came_early = [each for each in reported if each > period]
+            came_early += [str(card.entry.period) for card in known if is_waiting(card)]
+            if came_early and self.options.is_scheduled:
+                return came_early[-1]
+        if named not in (None, period) and not known:
+            self._note(f"{arrival.path} is named for {named}, so it is reported under that period.")
+        return named or period
 
     def _namesakes(self, arrival: _Arrival, period: str | None) -> list[Card]:
         cards = self.catalogue.related_to(series_of(PurePath(arrival.name).stem, period))
@@ -122,14 +127,14 @@ class Filing:
 
     def _newcomer(self, arrival: _Arrival, period: str | None) -> Task:
         occupants = list(self._occupants(arrival, period))
-        same = [card for card in occupants if card.input_sha256 == arrival.sha256]
-        if replaced := next(
-            (card for card in (*same, *occupants) if self._may_replace(arrival, card, occupants)), None
-        ):
-            return self._task(arrival, period, self._take(replaced.entry.folder))
-        line = self.history.line(series_of(PurePath(arrival.name).stem, period), site_of(arrival.home, period), period)
-        own = [card for card in line if self.history.site(card).is_same(site_of(arrival.home, period))]
+        for card in sorted(occupants, key=lambda card: card.input_sha256 != arrival.sha256):
+            if self._may_replace(arrival, card, occupants):
+                return self._task(arrival, period, self._take(card.entry.folder))
+        site = site_of(arrival.home, period)
+        line = self.history.line(series_of(PurePath(arrival.name).stem, period), site, period)
+        own = [card for card in line if self.history.site(card).is_same(site)]
         task = self._task(arrival, period, self._take(self._free_folder(arrival, period, own)))
+        # From a folder that has sent nothing before, it may be another's file with the outcomes filled in.
         for card in () if own or not arrival.home else occupants:
             if card.figures:
                 task = replace(self._task(arrival, period, card.entry.folder), otherwise=task)

@@ -21,7 +21,7 @@ _NOT_IN_A_PLAN = (*COMPANION_FILES, ONE_OFF)  # The files are carried over with 
 class Inheritance:
     memory: Memory
     legacy: Legacy
-    series: str  # that the line's latest report had
+    series: str  # as it is stated, or else as the line's latest report had it
     answers: Mapping[str, SettingValue]  # given since the folder last had figures
 
 

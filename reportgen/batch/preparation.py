@@ -10,10 +10,11 @@ import msgspec
 
 from reportgen.batch.catalogue import Card
 from reportgen.batch.companions import OUTCOMES, Named
+from reportgen.batch.config import Config
 from reportgen.batch.history import History, mark_of, results_in
 from reportgen.batch.inbox import workbooks_in
 from reportgen.batch.inheritance import Inheritance, inherit
-from reportgen.batch.jobs import LARGE_BYTES, bare_job, config_in, job_with, read_input, stated_for, unreadable
+from reportgen.batch.jobs import LARGE_BYTES, Memory, bare_job, config_in, job_with, read_input, stated_for, unreadable
 from reportgen.batch.manifest import Legacy, Recipe, StoredPlan
 from reportgen.batch.series import period_in
 from reportgen.batch.task import Task
@@ -95,8 +96,9 @@ class Preparation:
         beside = config.for_file(task.name, task.period) if config else None
         # Once for each task, or else it would depend on which of its series' files had been built by then.
         if task not in self._inherited:
+            series = task.series or _stated_series(task, config)
             input_sha256 = task.arrived if task.arrived and not task.in_its_place else self.hash_of(content)
-            self._inherited[task] = inherit(self.history, task, beside, input_sha256)
+            self._inherited[task] = inherit(self.history, replace(task, series=series), beside, input_sha256)
         heritage = self._inherited[task]
 
         stated = stated_for(task.path, task.name, task.options, heritage.memory, config)
@@ -114,13 +116,11 @@ class Preparation:
             except Refused as unread:
                 refusal = unread.findings
 
-        stated_series = job.overrides.get("series") or job.settings.get("series")
-        series = task.series or (str(stated_series).casefold() if stated_series else heritage.series)
         return Prepared(
             task,
             replace(job, changes=task.changes, neighbours=self._neighbours(task)),
-            series,
-            self.history.before(series, task.site, task.period),
+            heritage.series,
+            self.history.before(heritage.series, task.site, task.period),
             self.history.repeats(job.hashes.get(MAIN, ""), task.period),
             heritage.legacy,
             {**heritage.answers, **job.overrides},
@@ -163,6 +163,12 @@ class Preparation:
                 raise Refused(unreadable(file.name, OSError(0, "it was taken away or locked")))
             hashes[role] = digest
         return replace(job, hashes=hashes)
+
+
+def _stated_series(task: Task, beside: Config | None) -> str | None:
+    stated = stated_for(task.path, task.name, task.options, Memory(), beside)
+    series = stated.overrides.get("series") or stated.section.settings.get("series")
+    return str(series).casefold() if series else None
 
 
 def _stamps(main: Path, files: Mapping[str, Named], period: str | None) -> dict[str, Stamp]:

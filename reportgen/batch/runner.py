@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from reportgen.batch.due import late_tasks, waited_tasks
 from reportgen.batch.executor import Executor
 from reportgen.batch.filing import Filing
 from reportgen.batch.inbox import Inbox, gather
-from reportgen.batch.late_outcomes import late_tasks
 from reportgen.batch.options import Options
 from reportgen.batch.session import Listener, Progress, Session, Summary, opened, why_unwritten
 from reportgen.batch.store import InTheWay
@@ -45,5 +45,6 @@ def _complete(session: Session, inbox: Inbox, options: Options, executor: Execut
         if any(path.stat().st_size > _SLOW_TO_HASH_BYTES for path in inbox.files):
             executor.warm_up()
     arrivals = Filing(session.history, options, session.preparation.hash_of, session.note).tasks(inbox)
+    arrivals += list(waited_tasks(session, inbox, arrivals, options))
     late = {task.folder: task for task in late_tasks(session, inbox, arrivals, options)}
     session.complete([*(task for task in arrivals if task.folder not in late), *late.values()], executor)

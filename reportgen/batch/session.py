@@ -15,17 +15,17 @@ from reportgen.batch.index import index_template, update_index
 from reportgen.batch.integrity import damage
 from reportgen.batch.likeness import holds_other_cases, only_adds_outcomes
 from reportgen.batch.manifest import Manifest, Remark
-from reportgen.batch.names import folder_in
-from reportgen.batch.periods import months_after, now
+from reportgen.batch.periods import now
 from reportgen.batch.preparation import Preparation, Prepared
 from reportgen.batch.record import Built, Draft, build_and_sign, not_built
 from reportgen.batch.store import InTheWay, Store
 from reportgen.batch.task import Task
+from reportgen.batch.waiting import EARLY, held, tidy_beside
 from reportgen.model.finding import Finding
 from reportgen.model.job import MAIN, OUTPUT_FILES, Job
 from reportgen.pipeline import NO_COSTS
 
-EARLY, DECIDED_OTHERWISE = "early", "decided_otherwise"
+_DECIDED_OTHERWISE = "decided_otherwise"
 
 
 @dataclass(frozen=True)
@@ -56,10 +56,8 @@ Listener = Callable[[Progress], None]
 @contextmanager
 def opened(out: Path, summary: Summary, progress: Listener) -> Iterator["Session"]:
     """Raises OSError or InTheWay."""
-    store = Store(out)
-    with store.locked(
-        lambda: progress(Progress(0, 0, note=f"Another run is writing to {out}. Waiting for it to end."))
-    ):
+    store, busy = Store(out), Progress(0, 0, note=f"Another run is writing to {out}. Waiting for it to end.")
+    with store.locked(lambda: progress(busy)):
         session = Session(Catalogue(store), summary, progress)
         try:
             yield session
@@ -114,12 +112,6 @@ class Session:
             if path not in self.summary.entries and not task.is_settled and not task.otherwise:
                 yield Entry(task.name, task.period, task.folder, "failed", headline, (), self._date.isoformat())
 
-    def reinstate_last_good(self, folder: str) -> None:
-        if (card := self.catalogue.cards.get(folder)) and card.entry.last_good:
-            self.store.set_aside(folder)
-            self.store.reinstate(card.entry.last_good, folder)
-            self.catalogue.refresh(folder)
-
     def _round(self, tasks: Sequence[Task], executor: Executor) -> Iterator[Task]:
         """Gives the tasks that a build has shown to need other terms."""
         sizes = {task: size for task in tasks if (size := self._size_unless_unchanged(task)) is not None}
@@ -127,9 +119,8 @@ class Session:
         refused: list[Draft] = []
         drafts = self._drafts(sizes, refused, width.spare_core)
         for draft, job, result in each_result(executor, build_and_sign, drafts, width.jobs, self._started):
-            yield from self._conclude(
-                draft, not_built(job, "failed", [result.finding]) if isinstance(result, Fault) else result
-            )
+            built = not_built(job, "failed", [result.finding]) if isinstance(result, Fault) else result
+            yield from self._conclude(draft, built)
         for draft in refused:
             yield from self._conclude(draft, not_built(draft.prepared.job, "refused", draft.prepared.refusal))
         if sizes:
@@ -175,7 +166,7 @@ class Session:
             return False
         if manifest.has_remark(EARLY):
             return task.is_ahead
-        if manifest.has_remark(DECIDED_OTHERWISE):
+        if manifest.has_remark(_DECIDED_OTHERWISE):
             return False
         if manifest.recipe != prepared.recipe(manifest.has_remark(NO_COSTS)) or self._forgets(task, manifest):
             return False
@@ -202,7 +193,8 @@ class Session:
             bare = replace(prepared, job=replace(prepared.job, hashes={}))
             self._publish(Draft(self.store, bare), not_built(prepared.job, "failed", [finding]))
         elif self._is_early(prepared, built):
-            self._hold(prepared)
+            waiting, refusal = held(prepared)
+            self._publish(Draft(self.store, waiting), refusal)
         elif (built := self._as_decided(prepared, built)).has_figures or not task.is_refresh:
             self._publish(draft, built)
         else:
@@ -223,21 +215,6 @@ class Session:
         is_reported = card and card.figures and card.figures.input_sha256 == prepared.job.hashes.get(MAIN)
         return bool(task.may_be_early and cases and not is_reported and holds_other_cases(self.history, task, cases))
 
-    def _hold(self, prepared: Prepared) -> None:
-        """Its copy waits in the next period's folder, so that it is kept even if the inbox is cleared."""
-        task, period = prepared.task, months_after(str(prepared.task.period), 1)
-        message = (
-            f"{task.name} holds other cases than the report for {task.period}, so it does not take that one's place. "
-            f"It will be reported under {period} when the schedule gets there."
-        )
-        fix = f"If it corrects {task.period} after all, run the file by itself with --period {task.period}."
-        job, finding = replace(prepared.job, period=period), Finding(EARLY, "error", message, fix)
-        ahead = replace(task, folder=folder_in(period, task.folder.rpartition("/")[2]))
-        with suppress(OSError):  # The refusal then stays in front of it, and says so.
-            self.reinstate_last_good(task.folder)  # The same file, half copied, may have displaced it.
-        draft = Draft(self.store, replace(prepared, task=ahead, job=job))
-        self._publish(draft, not_built(job, "refused", [finding], f"Waiting for {period}."))
-
     def _as_decided(self, prepared: Prepared, built: Built) -> Built:
         kept = prepared.task.kept
         if not (kept and prepared.task.keeps_decisions and kept.manifest.has_figures and built.has_figures):
@@ -247,7 +224,7 @@ class Session:
             return built
         message = f"Made again, the report for {prepared.task.period} would not decide as it did when it was sent."
         fix = "To take the new decisions, run this folder's input with its --period. To keep the old, withdraw this."
-        return not_built(prepared.job, "refused", [Finding(DECIDED_OTHERWISE, "error", message, fix)])
+        return not_built(prepared.job, "refused", [Finding(_DECIDED_OTHERWISE, "error", message, fix)])
 
     def _publish(self, draft: Draft, built: Built) -> None:
         task = draft.prepared.task
@@ -266,6 +243,8 @@ class Session:
         self._remember_source(draft.prepared)
         card = self.catalogue.refresh(task.folder)
         assert card
+        if not task.kept:
+            tidy_beside(self.catalogue, card)
         self._finish(task, card.entry)
 
     def _remember_source(self, prepared: Prepared) -> None:
@@ -290,7 +269,8 @@ class Session:
             return
         answered = [key for key, origin in last.origins.items() if origin == "override"] if last else []
         carried = [key for key in answered if plan and plan.origins.get(key) == "last period"]
-        carried += [role for role in prepared.legacy.files if role in prepared.job.settings and role == COSTS]
+        if COSTS in prepared.legacy.files and COSTS in prepared.job.settings:
+            carried.append(COSTS)
         if carried:
             self.note(f"{task.path} takes over {', '.join(carried)} from an earlier run. --set KEY= forgets one.")
         latest = self.history.site(prepared.earlier[-1]) if prepared.earlier else None

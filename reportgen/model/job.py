@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
@@ -104,12 +105,16 @@ class Job:
         return sum(size_of(file.data) for file in self.files.values())
 
     def in_memory(self) -> Self:
-        """For a worker that shares no disk."""
+        """For a worker that shares no disk. Raises OSError."""
+        neighbours = []
+        for file in self.neighbours:
+            with suppress(OSError):
+                neighbours.append(file.in_memory())
         return replace(
             self,
             data=bytes_of(self.data),
             companions={role: file.in_memory() for role, file in self.companions.items()},
-            neighbours=tuple(file.in_memory() for file in self.neighbours),
+            neighbours=tuple(neighbours),
             scratch=None,
         )
 

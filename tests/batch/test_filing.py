@@ -81,12 +81,31 @@ def test_a_correction_takes_its_months_place(inbox, out, daily, day, fp, cases, 
     assert only(daily(day, **options)).superseded == ("superseded/2027-01/cases/1",)
 
 
+@pytest.mark.parametrize(("day", "is_cleared_away"), [("2027-03-01", True), ("2027-04-02", False)])
+def test_a_waiting_file_gets_its_month_even_if_it_is_gone_or_the_schedule_was_down(
+    inbox, out, daily, day, is_cleared_away
+):
+    daily("2027-02-02", put(inbox / "cases.xlsx", cases=JANUARY))
+    daily("2027-02-27", put(inbox / "cases.xlsx", cases=FEBRUARY))
+    if is_cleared_away:
+        (inbox / "cases.xlsx").unlink()
+    assert (only(daily(day)).folder, cases_in(out / "2027-02/cases")) == ("2027-02/cases", 70)
+
+
+def test_an_early_file_that_is_refused_gives_the_month_its_report_back(inbox, out, daily):
+    daily("2027-02-02", put(inbox / "cases.xlsx", cases=JANUARY))
+    daily("2027-02-27", put_refused(inbox / "cases.xlsx"))
+    assert only(daily("2027-03-01")).folder == "2027-02/cases"
+    assert (index(out)["2027-01/cases"]["status"], cases_in(out / "2027-01/cases")) == ("ok", 60)
+
+
 def test_a_waiting_file_can_be_made_a_correction(inbox, out, daily):
     put(inbox / "cases.xlsx", cases=JANUARY)
     daily("2027-02-02")
     daily("2027-02-20", put(inbox / "cases.xlsx", cases=FEBRUARY))
     assert report(inbox / "cases.xlsx", out, period="2027-01").succeeded
     assert (only(daily("2027-02-21")).period, cases_in(out / "2027-01/cases")) == ("2027-01", 70)
+    assert list(index(out)) == ["2027-01/cases"]
 
 
 def test_a_late_correction_is_warned_of_and_gives_way_to_the_months_own_file(inbox, out, daily):

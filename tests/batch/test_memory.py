@@ -86,6 +86,14 @@ def test_answers_to_a_file_that_is_still_refused_are_kept(inbox, out):
     assert load(out / "a/manifest.json")["settings"]["Title"] == "Mended"
 
 
+def test_answers_follow_a_stated_series_and_not_the_name(inbox, out):
+    report(put(inbox / "one.xlsx"), out, period="2027-01", overrides=OPPOSITE | {"series": "Loans"})
+    for month, name, series in ((2, "two", "loans"), (3, "one", "cards")):
+        rows, period = month_of_cases(month), f"2027-0{month}"
+        report(put(inbox / f"{name}.xlsx", cases=rows), out, period=period, overrides={"series": series})
+        assert analysis(out / period / name)["positive"] == acted(rows, is_opposite=series == "loans")
+
+
 def test_a_new_column_takes_over_no_role(inbox, out):
     report(put(inbox / "a.xlsx", cases=[("Case ID", "Risk"), *month_of_cases(1)[1:]]), out, period="2027-01")
     rows = [(*row, n / 100) for n, row in enumerate(month_of_cases(2)[1:])]

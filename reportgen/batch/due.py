@@ -1,4 +1,4 @@
-"""Outcomes that arrive after their period was reported."""
+"""Work that falls due on reports whose files are not in the inbox: late outcomes, and files that came early."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -17,9 +17,10 @@ from reportgen.batch.manifest import Kept
 from reportgen.batch.names import plain_name
 from reportgen.batch.options import Options
 from reportgen.batch.preparation import stamp_of
-from reportgen.batch.session import EARLY, Session
+from reportgen.batch.session import Session
 from reportgen.batch.sites import site_of
 from reportgen.batch.task import Task, task_from
+from reportgen.batch.waiting import EARLY, is_waiting
 from reportgen.model.finding import Refused
 from reportgen.model.fingerprint import STALE
 from reportgen.model.job import OUTPUT_FILES
@@ -57,6 +58,16 @@ def late_tasks(session: Session, inbox: Inbox, arrivals: Sequence[Task], options
         if folder not in busy and folder not in tasks and (kept := _whole(session, folder)):
             tasks[folder] = replace(_as_it_was(session, kept, folder, stated), is_refresh=True)
     return list(tasks.values())
+
+
+def waited_tasks(session: Session, inbox: Inbox, arrivals: Sequence[Task], options: Options) -> Iterator[Task]:
+    """Each file whose period has come, but which has been cleared from the inbox meanwhile."""
+    catalogue, busy = session.catalogue, {task.folder for task in arrivals}
+    waiting = {folder: card for folder, card in catalogue.cards.items() if is_waiting(card) and folder not in busy}
+    due = {folder for folder, card in waiting.items() if str(card.entry.period) <= (options.period or "")}
+    for card, _ in _of_this_run(session, inbox, arrivals, options.period) if due else ():
+        if card.entry.folder in due and (kept := _whole(session, card.entry.folder)):
+            yield task_from(kept, card.entry.folder, catalogue, Options(outputs=options.outputs, config=options.config))
 
 
 def _found(session: Session, inbox: Inbox, arrivals: Sequence[Task], options: Options) -> Iterator[_Found]:
@@ -156,6 +167,6 @@ def _as_it_was(session: Session, kept: Kept, folder: str, today: Stated) -> Task
 def _whole(session: Session, folder: str) -> Kept | None:
     kept = session.catalogue.kept(folder)
     if kept and (harm := damage(kept, [*(file.path for file in kept.manifest.inputs.values()), OUTPUT_FILES["json"]])):
-        session.summary.problems.append(f"{kept.folder} cannot take in late outcomes: {harm} Run its file again.")
+        session.summary.problems.append(f"{kept.folder} cannot be made again: {harm} Run its file again.")
         return None
     return kept
