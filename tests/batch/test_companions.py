@@ -166,6 +166,21 @@ def test_late_outcomes_never_change_the_decisions_unasked(inbox, out):
     assert report(out / "2027-01/scores/input", out, period="2027-01").succeeded
 
 
+def test_the_latest_report_stays_as_it_was_sent_if_it_cannot_be_made_again(study, inbox, out, notes):
+    class FailingInFebruary(Inline):
+        def submit(self, function, job):
+            return super().submit(pytest.fail if job.period == "2027-02" else function, job)
+
+    for month in (1, 2):
+        report(put_csv(study, month_of_cases(month)), out, period=f"2027-0{month}")
+    before = contents(out / "2027-02")
+    study.unlink()
+    put_outcomes(inbox / "outcomes_2027-01.csv", 1)
+    report(inbox, out, FailingInFebruary(), notes, period="2027-03")
+    assert (contents(out / "2027-02"), "stays as it was sent" in notes.text) == (before, True)
+    assert index(out)["2027-02/scores"]["is_outdated"]
+
+
 def test_outcomes_stay_when_their_file_is_cleared_away(study, inbox, out):
     outcomes = put_outcomes(inbox / "outcomes_2027-01.csv", 1)
     report(inbox, out, period="2027-01")

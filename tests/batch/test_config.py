@@ -1,9 +1,10 @@
 import re
 
 import pytest
-from batch.support import codes, load, put, report
+from batch.support import Inline, codes, load, month_of_cases, only, put, put_csv, report
 
 from reportgen.batch import ConfigError, Options, job_for, load_config
+from reportgen.batch.check import Checker
 
 
 def written(path, text, encoding="utf-8"):
@@ -35,6 +36,8 @@ def test_files_as_windows_saves_them(tmp_path, encoding):
         ('[files.cases.xlsx]\ntitle = "a"', '[files."cases*.xlsx"]'),
         ('files = "a"', "needs a pattern"),
         ('title = "a"\nTitle = "b"', "set twice"),
+        ("every_month = 1", "needs a name"),
+        (r'costs_file = "C:\data\costs.xlsx"', "backslashes"),
         ("capacity = nan", "ordinary number"),
         ('logo = "none.png"', "none.png cannot be read"),
         ('logo = "a.toml"', "PNG, JPEG or SVG"),
@@ -95,3 +98,21 @@ def test_a_kept_input_brings_its_settings(inbox, out):
     report(put(inbox / "cases.xlsx"), out)
     assert report(out / "cases" / "input", out).unchanged == 1
     assert load(out / "cases" / "results.json")["analyses"][0]["positive"] == 1
+    elsewhere = out.with_name("elsewhere")
+    assert only(report(out / "cases" / "input", elsewhere, period="2027-01")).folder == "2027-01/cases"
+    assert load(elsewhere / "2027-01/cases/results.json")["analyses"][0]["positive"] == 1
+
+
+def test_sentences_that_are_no_toml_stop_the_call(tmp_path):
+    config = with_template(tmp_path, "")
+    written(tmp_path / "style" / "own.toml", "headline = Act")
+    with pytest.raises(ConfigError, match=r"sentences in own\.toml"):
+        load_config(config)
+
+
+def test_a_bad_file_in_the_inbox_refuses_its_cases_aloud(inbox, out):
+    written(inbox / "reportgen.toml", "fp_cots = 1")
+    path = put_csv(inbox / "scores.csv", month_of_cases(1))
+    assert codes(only(report(inbox, out))) == ["bad_configuration"]
+    (reading,) = Checker(Options(), Inline()).readings([path])
+    assert (reading.is_usable, "Did you mean fp_cost?" in reading.text) == (False, True)

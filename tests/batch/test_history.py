@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from batch.support import Inline, codes, index, load, put, report, scored
+from batch.support import Inline, codes, index, load, only, put, report, scored
 from workbooks import costs, settings, workbook
 
 from reportgen.batch import list_reports, rerun, withdraw
@@ -106,3 +106,13 @@ def test_what_ifs_and_altered_results_are_no_history(month, since, out):
     entry = month(4, scored(13, 3), options={"progress": lambda news: notes.append(news.note or "")})
     assert [each["period"] for each in since(entry)["trend"]] == ["2027-01", "2027-04"]
     assert "left out of the history" in "".join(notes)
+
+
+def test_last_months_counts_are_stale(inbox, out):
+    found = []
+    for period, true_positives in (("2027-01", 30), ("2027-02", 30), ("2027-03", 30.5), ("2027-04", 31)):
+        counts = [["Outcome", "Count"], ["TP", true_positives], ["FP", 10], ["FN", 5], ["TN", 55]]
+        (inbox / "a.xlsx").write_bytes(workbook(Costs=costs(), Counts=counts, Notes=[[f"Sent in {period}"]]))
+        found.append(only(report(inbox, out, period=period)))
+    assert ["stale" in codes(entry) for entry in found] == [False, True, False, False]
+    assert load(out / "2027-04/a/results.json")["since_last_period"]["period"] == "2027-03"

@@ -97,3 +97,9 @@ def test_a_long_name_stands_once_in_any_path(inbox, out):
     assert max(map(len, entry.files)) < 60
     again = report(out / entry.folder / "input", out)
     assert (again.unchanged, only(again).workbook) == (1, name)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Links need a privilege there.")
+def test_a_file_that_cannot_be_read_is_refused_aloud(inbox, out):
+    (inbox / "a.xlsx").symlink_to("gone.xlsx")
+    assert codes(only(report(inbox, out))) == ["unreadable"]

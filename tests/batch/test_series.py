@@ -13,9 +13,9 @@ from reportgen.batch.series import period_in, series_of
     [
         "cases", "Cases Feb", "cases_2027-02", "2027-02 cases", "cases202702", "cases_20270228", "cases 2027-02-28",
         "cases 28.02.2027", "cases 02-28-2027", "cases 2.2027", "Cases February 2027", "cases-feb27", "CasesFeb",
-        "CasesFeb2027", "casesFEB27", "cases (März 2027)", "cases_Maerz", "cases fe\u0301vrier", "cases août 2026", "cases 2027",
+        "CasesFeb2027", "cases (März 2027)", "cases_Maerz", "cases fe\u0301vrier", "cases août 2026", "cases 2027",
         "cases febrero de 2027", "cases 28 Feb 2027", "cases Feb 28, 2027", "cases_2027M02", "cases_2702",
-        "cases_2027-02-28T061500", "cases 28.02.27",
+        "cases_2027-02-28T061500", "cases 28.02.27", "casesFEB27",
     ],
 )  # fmt: skip
 def test_dates_and_months_are_left_out(stem):

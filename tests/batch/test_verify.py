@@ -105,7 +105,8 @@ def test_verify_and_check_outlive_a_workbook_that_kills_its_worker(inbox, out):
 @pytest.mark.parametrize("sample", KEPT_SAMPLES, ids=lambda path: path.name)
 def test_folders_of_earlier_releases_verify_and_serve_as_history(sample, inbox, out):
     shutil.copytree(sample, out)
-    assert differences(out) == {"2027-01/cases": "", "2027-02/cases": ""}
+    assert {"2027-01/cases", "2027-02/cases"} <= differences(out).keys()
+    assert not any(each.differences or each.otherwise for each in verify(report_folders(out), Inline()))
     assert report(put(inbox / "cases.xlsx", cases=scored(50, 15)), out, period="2027-03").succeeded
     trend = load(out / "2027-03/cases/results.json")["since_last_period"]["trend"]
     assert [each["period"] for each in trend] == list(list_reports(out))[::-1] == ["2027-01", "2027-02", "2027-03"]
@@ -132,6 +133,10 @@ def test_office_files_that_sharepoint_has_stamped_are_no_damage(inbox, out):
     for name in ("input/a.xlsx", "results.xlsx", "report.docx"):
         rewritten(out / "a" / name)
     assert (report(inbox, out, outputs=outputs).unchanged, differences(out)) == (1, {"a": ""})
+    stamped = (out / "a/report.docx").read_bytes()
+    (out / "a/report.docx").write_bytes(stamped.replace(b"<w:body>", b"<w:BODY>"))  # Its checksums are as they were.
+    assert differences(out) == {"a": "report.docx has been changed."}
+    (out / "a/report.docx").write_bytes(stamped)
     rewritten(out / "a/results.xlsx", **{"xl/worksheets/sheet1.xml": b"<worksheet/>"})
     assert differences(out) == {"a": "results.xlsx has been changed."}
 
