@@ -138,6 +138,21 @@ def test_a_house_style_carries_over():
     assert footer._p.xpath("w:fldSimple/@w:instr") == ["PAGE", "NUMPAGES"]
 
 
+@pytest.mark.parametrize(
+    "data",
+    ["svg+xml,", "svg+xml,words", "svg+xml,<svg viewBox='0 0 0'/>", "png;base64,iVBORw0KGgoAAAAN", "png;base64,a"],
+)
+def test_a_damaged_picture_is_left_out(data):
+    assert paragraphs(converted(f'<p>text<img src="data:image/{data}">')) == [("Normal", "text")]
+
+
+def test_style_rules_that_word_has_no_use_for_change_nothing():
+    own = '@page { @bottom-left { content: "Ours" } }'
+    others = "@page :first { @bottom-left { content: none } } p:unknown(1), p { display: none }"
+    others += ":root { --accent: currentColor }"
+    assert converted("<p>text", own + others) == converted("<p>text", own)
+
+
 def test_the_bytes_do_not_follow_the_clock(monkeypatch):
     first, now = converted(EVERYTHING), time.time()
     monkeypatch.setattr(time, "time", lambda: now + 90_000)

@@ -1,6 +1,7 @@
 """What the Word file takes from the memo's style sheet, so that a house style carries over."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -45,8 +46,9 @@ class Look:
 
         matcher = cssselect2.Matcher()
         for selectors, hides in self.displays:
-            for selector in cssselect2.compile_selector_list(selectors):
-                matcher.add_selector(selector, hides)
+            with suppress(cssselect2.SelectorError):  # The printers pass over such a rule too.
+                for selector in cssselect2.compile_selector_list(selectors):
+                    matcher.add_selector(selector, hides)
         for element in cssselect2.ElementWrapper.from_html_root(page).iter_subtree():
             verdicts = [hides for *_, pseudo_element, hides in matcher.match(element) if not pseudo_element]
             if verdicts and verdicts[-1]:
@@ -60,10 +62,12 @@ def look_of(css: str) -> Look:
     font = _first_family(last.get(("body", "font-family"), ()))
     colour = parse_color(tinycss2.serialize(last.get((":root", "--accent"), ())))
     size = tinycss2.serialize(last.get(("@page", "size"), ())).lower()
-    footer = {side: _content(last.get((f"@bottom-{side}", "content"), ())) for side in ("left", "center", "right")}
+    footer = {
+        side: _content(last.get((f"@page @bottom-{side}", "content"), ())) for side in ("left", "center", "right")
+    }
     return Look(
         font=_STAND_INS.get(font, font),
-        accent="".join(f"{round(part * 255):02X}" for part in colour[:3]) if colour else "000000",
+        accent="".join(f"{round(part * 255):02X}" for part in colour[:3]) if isinstance(colour, tuple) else "000000",
         paper=_PAPER.get(size, _PAPER["a4"]),
         footer={side: pieces for side, pieces in footer.items() if pieces},
         displays=tuple(
@@ -82,7 +86,7 @@ def _declarations(items: Sequence[Any], where: str = "") -> Iterator[tuple[str, 
             name = f"@{item.lower_at_keyword} {prelude}".strip() if item.type == "at-rule" else prelude
             if not name.startswith("@media") or "print" in prelude:
                 inside = tinycss2.parse_blocks_contents(item.content, skip_comments=True, skip_whitespace=True)
-                yield from _declarations(inside, name)
+                yield from _declarations(inside, f"{where} {name}" if where.startswith("@page") else name)
 
 
 def _first_family(families: Tokens) -> str:

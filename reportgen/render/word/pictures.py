@@ -7,7 +7,7 @@ from html import escape
 from itertools import count
 from urllib.parse import unquote_to_bytes
 
-from docx.image.exceptions import UnrecognizedImageError
+from docx.image.exceptions import InvalidImageStreamError, UnexpectedEndOfFileError, UnrecognizedImageError
 from docx.image.image import Image
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.opc.packuri import PackURI
@@ -26,6 +26,14 @@ _SVG_TYPE = "image/svg+xml"
 _INLINE_SVG = re.compile(r"(?<!,)<svg\b.*?</svg>", re.DOTALL)  # After a comma, it is inside a data: address.
 _SVG_EXTENSION = "{96DAC541-7B7A-43D3-8B79-37D633B846F1}"
 _SVG_BLIP = "{http://schemas.microsoft.com/office/drawing/2016/SVG/main}svgBlip"
+_DAMAGED = (
+    InvalidImageStreamError,
+    UnexpectedEndOfFileError,
+    UnrecognizedImageError,
+    ValueError,
+    ZeroDivisionError,
+    etree.XMLSyntaxError,
+)
 _CHART_UNITS_ACROSS = 700  # A chart so wide fills the page's text.
 _LOGO_BOX = 1940, 560  # twips
 _TWIPS_PER_PIXEL, _EMUS_PER_TWIP = 15, 635
@@ -51,15 +59,15 @@ class Pictures:
         self._part, self._look, self._numbers = part, look, count(1)
 
     def drawing(self, image: Element, room: int) -> Element | None:
-        """None for a picture that is not embedded, which the PDF leaves out too, or is of a kind that Word lacks."""
+        """None for a picture that is damaged or not embedded, as in the PDF, or of a kind that Word lacks."""
         kind, _, payload = image.get("src", "").partition(",")
         if not kind.startswith("data:"):
             return None
-        data = base64.b64decode(payload) if kind.endswith(";base64") else unquote_to_bytes(payload)
-        svg = _parsed(data) if _SVG_TYPE in kind else None
         try:
+            data = base64.b64decode(payload) if kind.endswith(";base64") else unquote_to_bytes(payload)
+            svg = _parsed(data) if _SVG_TYPE in kind else None
             width, height = self._fitted(image, *(_bitmap_size(data) if svg is None else _svg_size(svg)), room)
-        except UnrecognizedImageError:
+        except _DAMAGED:
             return None
         bitmap = data if svg is None else _drawn(svg, width, height)
         number, (relation, _) = next(self._numbers), self._part.get_or_add_image(io.BytesIO(bitmap))
@@ -90,6 +98,8 @@ class Pictures:
 
 def _parsed(svg: bytes) -> Element:
     root = etree.fromstring(svg, etree.XMLParser(recover=True, resolve_entities=False))
+    if root is None:
+        raise ValueError("no SVG")
     if not root.nsmap:  # Inside HTML it needs none.
         root.set("xmlns", "http://www.w3.org/2000/svg")
     return root
@@ -105,7 +115,8 @@ def _svg_size(svg: Element) -> tuple[float, float]:
     stated = svg.get("viewBox") or f"0 0 {svg.get('width', '300')} {svg.get('height', '150')}"
     box = re.findall(r"-?[\d.]+", stated)
     svg.set("viewBox", " ".join(box))
-    return float(box[2]), float(box[3])
+    _, _, width, height = map(float, box)
+    return width, height
 
 
 def _drawn(svg: Element, width: int, height: int) -> bytes:
