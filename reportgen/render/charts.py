@@ -12,8 +12,9 @@ from reportgen.model.analysis import Analysis, Budget, Limit, Part, Spread
 from reportgen.model.evidence import Bridge, Calibration, Hindsight, Saving
 from reportgen.model.study import Counts
 from reportgen.model.text import clip
+from reportgen.render.assurance import leads_with_return
 from reportgen.render.formats import short_names
-from reportgen.render.money import Money
+from reportgen.render.money import Money, total_cost
 from reportgen.render.plot import INK, MUTED, Bar, Plot, Ticks, bars, nice_ticks
 from reportgen.render.sentences import sentence
 from reportgen.render.wording import Wording
@@ -46,20 +47,23 @@ class Charts:
             evidence.savings, key=lambda each: (each not in named, each.against.kind == "half", each.amount)
         )
         ours = self._say("front.the_model" if isinstance(analysis.source, Counts) else "front.this_rule")
-        rows = [(ours, evidence.baseline.ours)]
-        if evidence.repair and evidence.baseline.is_realised and analysis.outcomes.stand_for_all:
+        # A forecast return is held against the other forecasts, so that the two agree.
+        is_forecast = leads_with_return(analysis)
+        rows = [(ours, total_cost(analysis) if is_forecast else evidence.baseline.ours)]
+        if evidence.repair and not is_forecast and evidence.baseline.is_realised and analysis.outcomes.stand_for_all:
             rows.append((self._say("front.repaired"), evidence.repair.gain.ours))
         rows += [
-            (self._choice(analysis, each), each.theirs)
-            for each in sorted(others[: _MOST_BARS - 1], key=lambda each: each.amount)
+            (self._choice(analysis, each, is_forecast), (each.against.forecast or 0) if is_forecast else each.theirs)
+            for each in others[: _MOST_BARS - 1]
         ]
+        rows[1:] = sorted(rows[1:], key=lambda row: row[1])
         drawn = [Bar(label, money.sign * cost, money.total(money.sign * cost)) for label, cost in rows]
         return bars(drawn, self._accent, "; ".join(f"{each.label}: {each.figure}" for each in drawn))
 
-    def _choice(self, analysis: Analysis, saving: Saving) -> str:
+    def _choice(self, analysis: Analysis, saving: Saving, is_forecast: bool) -> str:
         label = sentence(self._words.alternative(analysis, saving.against))
         stands_out = saving.verdict == "cannot_tell" and any(each.is_realised for each in analysis.evidence.savings)
-        return self._say("chart.estimate", label=label) if stands_out else label
+        return self._say("chart.estimate", label=label) if stands_out and not is_forecast else label
 
     def cost_lines(self, analysis: Analysis, part: Part) -> Markup:
         """Each action's expected cost against p, with the best of them picked out."""

@@ -79,7 +79,7 @@ def places_to_separate(threshold: Fraction, p: Floats | None, acts_below: bool =
 @lru_cache(maxsize=4096)
 def _formatted(value: Decimal, pattern: str, locale: Locale) -> str:
     """A report shows the same few figures again and again."""
-    return _parsed_pattern(pattern).apply(value, locale)
+    return str(_parsed_pattern(pattern).apply(value, locale))
 
 
 class Show:

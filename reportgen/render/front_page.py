@@ -231,7 +231,9 @@ class FrontPage:
     def chart_title(self) -> str:
         baseline, decisions = self._lead.evidence.baseline, self._lead.decisions
         assert baseline
-        if not (baseline.is_realised and self._lead.outcomes.stand_for_all):
+        if leads_with_return(self._lead):
+            basis = "forecast"
+        elif not (baseline.is_realised and self._lead.outcomes.stand_for_all):
             basis = "forecast" if baseline.basis == "forecast" else "estimated"
         else:
             basis = "on_known" if decisions and decisions.known < decisions.cases else "realised"

@@ -23,7 +23,7 @@ _SAID_ELSEWHERE = ("model_loses", "forecast_failed", "one_sided_outcomes", "drif
 
 
 def what_could_change(conclusions: Conclusions, findings: Sequence[Finding], words: Wording) -> list[str]:
-    """The assumptions first. No warning is left out without saying so."""
+    """No warning is left out without saying so."""
     lead = conclusions.lead
     warnings = [each for each in findings if each.severity == "warning" and each.code not in _SAID_ELSEWHERE]
     one_of_each = list({each.code: each for each in reversed(warnings)}.values())[::-1][:_MOST_WARNINGS]
@@ -34,7 +34,8 @@ def what_could_change(conclusions: Conclusions, findings: Sequence[Finding], wor
     if lead.advice == "simple_rule":
         assumption = words.say("risk.mended")
     others = [*_unexpected(lead, words), *_limit(lead, words), *_scenarios(conclusions, words)]
-    points = list(filter(None, [assumption, *others]))[: _MOST_POINTS - len(warned)] + warned
+    points = list(filter(None, [assumption, *others]))[: _MOST_POINTS - len(warned)]
+    points = points + warned if lead.decisions else warned + points
     real_gaps = [each for each in lead.breakdowns if each.gap and each.gap.is_beyond_chance]
     if len(points) < 2 and real_gaps:
         points.append(gap(lead, max(real_gaps, key=lambda each: each.gap.size if each.gap else 0), words))

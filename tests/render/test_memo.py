@@ -42,7 +42,7 @@ def test_page_one_of_german_credit():
         "Among the 348 approved, the default rate was 9.8%.",
         "Approving a loan that defaults costs 5 times as much as declining a loan that would not default.",
         "Defaults caught 224 266",
-        "Cost in the back-test 556",
+        "It would have cost 556",
         "Compared with declining every loan, this rule would have saved 144",
         "would waste only 8, or 1.5% of the total",
     )
@@ -83,7 +83,7 @@ def test_counts_get_the_headline_that_their_evidence_bears(given, headline):
         (
             "no outcomes",
             ["this rule should save", "the model’s own forecast", "Loans declined 61% against 21%"],
-            "back-test",
+            "would have",
         ),
         ("declined have no outcome", ["this rule would have saved £48,400", "untested elsewhere"], "Do not follow"),
         ("cannot tell", ["Cannot tell", "anything from a loss of £158,500 to a saving of £31,700"], "would have saved"),

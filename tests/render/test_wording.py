@@ -43,6 +43,11 @@ def test_a_back_test_on_some_of_the_cases_gives_their_own_forecast():
     says(front, "on the 1,000 with an outcome, against a forecast of £5", "Cost on the known outcomes")
 
 
+def test_the_bars_of_a_budget_agree_with_its_forecast_return():
+    with_outcomes = with_cases(situations.budget(), outcomes=OUTCOMES)
+    says(front_text(reported(with_outcomes)), "with $20,552 on top", "should earn This rule $20,552")
+
+
 def test_an_action_that_does_less_than_the_costs_assume_is_named():
     given = situations.offers(0.3)
     hopeful = replace(given, scenarios=(Scenario("Base", (Matrix.of(list(map(Fraction, (40, 20, 200, 0)))),)),))
@@ -50,12 +55,16 @@ def test_an_action_that_does_less_than_the_costs_assume_is_named():
 
 
 def test_a_second_break_even_is_given_only_if_it_is_near():
-    def front(reach):
-        values = {"worth": 100, "reach": reach}
-        return front_text(reported(driven(lambda worth, reach: (50 - worth, reach, 0, 0), values, P)[0]))
+    def front(postage):
+        def costs(worth, call, postage):
+            return 50 - worth, call + postage, 0, 0
 
-    says(front(50), "as long as “worth” is at least", "It also needs “reach” to be at most")
-    assert "It also needs" not in front(1)
+        return front_text(reported(driven(costs, {"worth": 100, "call": 50 - postage, "postage": postage}, P)[0]))
+
+    says(front(1), "as long as “worth” is at least", "It also needs “call” to be at most")
+    assert "“postage”" not in front(1)
+    one_is_far, _ = driven(lambda worth, postage: (50 - worth, 49 + postage, 0, 0), {"worth": 100, "postage": 1}, P)
+    assert "It also needs" not in front_text(reported(one_is_far))
 
 
 def test_drivers_without_cases_move_the_cut_off():
