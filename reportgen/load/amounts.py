@@ -108,9 +108,11 @@ class AmountReader:
 
     def _report(self, finding: Finding, key: str) -> None:
         """A bad cell is never a dead end: the amount can be stated without it."""
-        is_known = any((each.code, each.place) == (finding.code, finding.place) for each in self._problems.findings)
+        known = self._problems.findings
+        is_known = any((each.code, each.place) == (finding.code, finding.place) for each in known)
         if finding.question or finding.severity != "error":
-            self._problems.include([finding])
+            is_asked = finding.question and any(each.code == finding.code and each.question for each in known)
+            self._problems.include([] if is_asked else [finding])
         elif not (is_known and finding.place):
             self._problems.ask(
                 finding.code, finding.place, finding.message, key, [], f"{finding.fix} Or state the amount."

@@ -29,6 +29,7 @@ class Question:
     setting: str
     choices: tuple[str, ...] = ()
     options: tuple[Option, ...] = field(default=(), compare=False)
+    otherwise: str = field(default="", compare=False)  # how to give a value of one's own
 
 
 @dataclass(frozen=True)

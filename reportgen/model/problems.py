@@ -52,7 +52,7 @@ def as_typed(value: SettingValue) -> str:
     return "; ".join(map(as_typed, value)) if isinstance(value, Sequence) else toml_value(value)
 
 
-def _how_to_answer(question: Question, otherwise: str) -> str:
+def _how_to_answer(question: Question) -> str:
     """Every answer is spelled out alike, so that none looks like the one to paste."""
     where = f'with --set, in reportgen.toml or as "{SPECS[question.setting].name}" on a Settings sheet'
     ways = []
@@ -61,8 +61,8 @@ def _how_to_answer(question: Question, otherwise: str) -> str:
         is_plain = list(option.settings.values()) == [option.label]
         ways.append(lines if is_plain else f"{clip(lines, _LONGEST_LINE)} ({clip(option.label, _LONGEST_LINE)})")
     if not ways:
-        return f"{otherwise} Set {question.setting} {where}.".strip()
-    return f'Answer with "reportgen check", or {where}: {"; or ".join(ways)}. {otherwise}'.strip()
+        return f"{question.otherwise} Set {question.setting} {where}.".strip()
+    return f'Answer with "reportgen check", or {where}: {"; or ".join(ways)}. {question.otherwise}'.strip()
 
 
 class Problems:
@@ -100,8 +100,8 @@ class Problems:
         every = (each if isinstance(each, Option) else Option(each, {key: each}) for each in offered)
         options = tuple({option.label: option for option in every}.values())[:MOST_OPTIONS]
         choices = tuple(dict.fromkeys(as_typed(each.settings[key]) for each in options if key in each.settings))
-        question = Question(key, choices, options)
-        self._findings[Finding(code, "error", message, _how_to_answer(question, otherwise), place, question)] = None
+        question = Question(key, choices, options, otherwise)
+        self._findings[Finding(code, "error", message, _how_to_answer(question), place, question)] = None
 
     def cells(self, code: str, first: Sequence[tuple[Place, str]], count: int, complaint: str, fix: str) -> None:
         """Any number of bad cells of one kind. `first` has the first few with their values."""

@@ -59,7 +59,7 @@ class Given:
     name: str
     text: str
     source: Place | str
-    overrides: str = ""  # what it took the place of, such as "45 in Settings!B4"
+    overrides: str = ""  # what it took the place of, such as "45 (Settings!B4)"
 
 
 @dataclass(frozen=True)
@@ -222,6 +222,9 @@ class Settings:
     series: str | None = _setting("Series", "text", "The name that links this workbook to earlier periods.")
     allow_unchanged_data: bool = _setting(
         "Allow unchanged data", "flag", "Accept cases or counts that an earlier period already had.", default=False
+    )
+    passed_over: tuple[str, ...] = _setting(
+        "Passed over", "list", "Limits and columns that a plan has seen and left. The next period raises only new ones."
     )
     infer: bool = _setting("Infer", "flag", "No in a plan, whose settings are then the whole reading.", default=True)
     labels: Mapping[str, tuple[str, ...]] | None = _setting(

@@ -113,7 +113,9 @@ class _SheetLabels:
         if len(labels) == 1:
             return [at for at in self._with_text(labels[0]) if spelling(self.view[at].text) == wanted[0]]
         near = set(self._near(*labels[:2]))
-        return sorted(at for at in near if list(map(spelling, self.of(at))) == wanted)
+        # A list with no heading may have gained one, or a line of text above.
+        compared = 2 if is_exact or wanted[1] else 1
+        return sorted(at for at in near if list(map(spelling, self.of(at)))[:compared] == wanted[:compared])
 
     def _near(self, beside: str, above: str) -> Iterator[Address]:
         """The cells after each such label, up to a gap."""

@@ -11,6 +11,7 @@ from reportgen.formulas.values import Incalculable
 from reportgen.model.place import Place
 from reportgen.model.problems import quote
 from reportgen.model.settings import SPECS, SettingValue, is_formula
+from reportgen.plan.cells import cell_at
 from reportgen.plan.files import Files
 from reportgen.plan.labels import Labels
 from reportgen.plan.ranges import OPEN, area_in, is_whole_sheet, range_text
@@ -122,5 +123,15 @@ def _moved_range(files: Files, text: str, pins: Mapping[str, SettingValue]) -> s
     if not first:
         return text
     is_open = area.bottom == OPEN or not area_in(files.main, text)
-    right = last.right if last and last.top == first.top else first.left + area.right - area.left
-    return range_text(replace(first, bottom=OPEN if is_open else first.top + area.bottom - area.top, right=right))
+    ends = [first.left, last.left if last and last.top == first.top else first.left + area.right - area.left]
+    left, right = min(ends), max(ends)
+    # Columns may have changed places, so that the two are no longer the outer ones.
+    while right - left < area.right - area.left:
+        if cell_at(files.main, replace(first, left=right + 1, right=right + 1)):
+            right += 1
+        elif left and cell_at(files.main, replace(first, left=left - 1, right=left - 1)):
+            left -= 1
+        else:
+            break
+    bottom = OPEN if is_open else first.top + area.bottom - area.top
+    return range_text(replace(first, left=left, bottom=bottom, right=right))

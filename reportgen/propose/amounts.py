@@ -169,9 +169,19 @@ class Amounts:
         )
         if not self._slots() and context.problems.errors:
             return  # Their questions may be settled with those about the costs.
-        propose_counts(name_counts(found, context), self._slots(), scenarios, self.sides, self._witnesses, context)
+        propose_counts(
+            name_counts(found, context), self._slots_by_label(found), scenarios, self.sides, self._witnesses, context
+        )
         if not found and not self._cases:
             context.propose(**from_rates(context))
+
+    def _slots_by_label(self, counts: Sequence[Series]) -> dict[Place, int]:
+        """A count under the very label of a cost has that cost's position."""
+        slots = self._slots()
+        costs = ((entry.slot, replace(entry.cell.place, file="")) for series in self._costs for entry in series.marks)
+        by_label = {label: slots[place] for label, place in costs if place in slots}
+        alike = (entry for series in counts for entry in series.marks if entry.slot in by_label)
+        return {replace(entry.cell.place, file=""): by_label[entry.slot] for entry in alike} | slots
 
     def _not_reproduced(self, found: list[Series]) -> list[Series]:
         if not self.roles or not found:

@@ -1,6 +1,6 @@
 """What a series' last plan says of its next file. Roles carry over; values, ranges and row counts do not."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from reportgen.model.finding import Option
@@ -27,7 +27,7 @@ COST_READING = (
 )
 # A proposed role is kept, so that a new column cannot take it over. All else that was proposed is proposed afresh.
 _ROLES = ("probability_column", "outcome_column", "id_column", "predicted_column", "count_column", "events_column")
-_FOUND_AFRESH = ("cases_range", "heading_rows", "labels", "infer", *COST_KEYS, "actions")
+_FOUND_AFRESH = ("cases_range", "heading_rows", "labels", "infer", "passed_over", *COST_KEYS, "actions")
 _OF_THE_PROBABILITY = ("probability_of", "probability_scale")
 _FIGURES = ("capacity", "budget", "spend", "current_cut_off", "training_base_rate", "population_base_rate", *COUNT_KEYS)
 _OF_ONE_FILE = ("claimed_threshold", "claimed_expected_cost", "claimed_ev", "skip_rows", "repeated_rows")
@@ -58,6 +58,18 @@ class LastPlan:
     def sheets_of_cases(self) -> list[str]:
         ranges = as_list(self.values.get("cases_range", [])) if "cases_range" in self.answered | self.proposed else ()
         return [text.rpartition("!")[0].strip("'").replace("''", "'") or text for text in ranges]
+
+    @property
+    def passed_over(self) -> Sequence[str]:
+        return as_list(self.values.get("passed_over", []))
+
+    def warn_of_new_scores(self, unused: Mapping[str, Place | None], context: Context) -> None:
+        """`unused` are the columns that could be a model's, by heading."""
+        context.pass_over(map(undated, unused))
+        for heading, place in unused.items() if context.is_carried("probability_column") else ():
+            if undated(heading) not in self.passed_over:
+                message = f"The column {quote(heading)} is new, and was not used."
+                context.problems.add("warning", "plan_changed", place, message, "To use it, set probability_column.")
 
     def roles(self, table: Table, context: Context) -> Iterator[Stated]:
         """Each column by its heading, which may bear another date. One that is gone is left to `ask_about_changes`."""

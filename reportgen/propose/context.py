@@ -1,5 +1,6 @@
 """What every proposer needs at hand."""
 
+from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass, field, replace
 
@@ -8,6 +9,7 @@ from reportgen.model.problems import Problems
 from reportgen.model.settings import Settings, SettingValue
 from reportgen.plan.files import Files
 from reportgen.plan.stated import Stated
+from reportgen.plan.values import as_list
 from reportgen.propose.vocabulary import Vocabulary
 from reportgen.sources.book import Book
 from reportgen.sources.sheet import Sheet
@@ -53,6 +55,10 @@ class Context:
 
     def propose(self, **values: SettingValue | None) -> None:
         self.proposed.update({key: each for key, each in values.items() if each is not None and key not in self.stated})
+
+    def pass_over(self, names: Iterable[str]) -> None:
+        if every := [*as_list(self.proposed.get("passed_over", [])), *names]:
+            self.proposed["passed_over"] = list(dict.fromkeys(every))
 
     def complete(self, **values: SettingValue) -> None:
         """Spells out what a stated setting means, as a range does for a sheet's name."""

@@ -10,7 +10,7 @@ from reportgen.model.problems import as_typed, quote
 from reportgen.model.settings import SettingValue, setting_line
 from reportgen.model.text import normalise, same_stem
 from reportgen.plan.cells import setting_in
-from reportgen.plan.labels import Labels
+from reportgen.plan.labels import Labels, undated
 from reportgen.plan.pins import cells_of
 from reportgen.plan.stated import Stated
 from reportgen.propose.context import Context
@@ -42,6 +42,11 @@ class Mention:
     @property
     def is_money(self) -> bool:
         return bool(currency_in(f"{self.shown} {self.about}"))
+
+    @property
+    def gist(self) -> str:
+        """What tells it from another period's."""
+        return f"{undated(self.about)}: {self.number:g}"
 
     def __str__(self) -> str:
         return f"{self.label.place} says {quote(self.label.text.rstrip('.'))}" + f", {self.shown}" * bool(self.cell)
@@ -103,23 +108,34 @@ def _sheets(context: Context) -> list[Sheet]:
 
 
 def ask_about_limits(
-    context: Context, cases: int, drivers: Collection[Place], outlays: Sequence[tuple[str, str, float]]
+    context: Context,
+    cases: int,
+    drivers: Collection[Place],
+    outlays: Sequence[tuple[str, str, float]],
+    seen_before: Collection[str],
 ) -> None:
     """`outlays` are what acting on one case may lay out, each with its name, its formula and its size."""
     words = context.words
     mentions = [each for each in _mentions(_sheets(context), words) if not each.cell or each.cell.place not in drivers]
-    if not context.is_stated("capacity", "budget"):
-        _ask_about_capacity([each for each in mentions if _may_count_cases(each, cases, words)], context)
     spends = [*_labelled_spends(context), *outlays]
-    if context.is_stated("budget"):
-        return
     most = max((size for *_, size in spends), default=float("inf")) * cases
     least = min((size for *_, size in spends), default=0)
+    capacities = [each for each in mentions if _may_count_cases(each, cases, words)]
     budgets = [
         each for each in mentions if _may_be_a_budget(each, words) and least < each.number * scale_in(each.about) < most
     ]
-    if budgets:
-        _ask_about_budget(budgets, spends, context)
+
+    def unsettled(found: Sequence[Mention], *keys: str) -> list[Mention]:
+        """An answer of the last period that names no cell holds only while the workbook says what it said then."""
+        given = [context.stated[key] for key in keys if key in context.stated]
+        if any(not context.is_carried(each.key) or cells_of(each.value) for each in given):
+            return []
+        return [each for each in found if not given or each.gist not in seen_before]
+
+    context.pass_over(each.gist for each in (*capacities, *budgets))
+    _ask_about_capacity(unsettled(capacities, "capacity", "budget"), context)
+    if open_budgets := unsettled(budgets, "budget"):
+        _ask_about_budget(open_budgets, spends, context)
 
 
 def _is_for_each_thing(about: str, words: Vocabulary) -> bool:

@@ -101,6 +101,8 @@ def _propose_roles_and_amounts(found: Sequence[Found], sample: Sample | None, la
     elif len(found) == 1 and not context.is_stated("cases_range") and len(last.sheets_of_cases) != 1:
         outline.ask_about_continuations(found[0], context)
     headings = roles.finish(amounts.sides.event, amounts.miss_label) if roles else []
+    if roles:
+        last.warn_of_new_scores(roles.unused_scores(), context)
     if roles and roles.ids is not None:
         outline.ask_about_stacked(found[0], roles.sample.table, roles.ids, context)
     amounts.propose_counts()
@@ -111,7 +113,8 @@ def _propose_roles_and_amounts(found: Sequence[Found], sample: Sample | None, la
     if sample and not is_none(as_list(values.get("probability_column", []))):
         cells = cells_of([values.get(key, "") for key in (*COST_KEYS, "actions")])[:40]
         drivers = {*cells, *precedents(context.costs, cells)}
-        ask_about_limits(context, len(sample) if "count_column" not in values else 10**9, drivers, _outlays(amounts))
+        cases = len(sample) if "count_column" not in values else 10**9
+        ask_about_limits(context, cases, drivers, _outlays(amounts), last.passed_over)
     if not context.problems.errors:
         note_unread(sample is not None, has_counts, context)
     context.propose(cases_range=None if found else "none")

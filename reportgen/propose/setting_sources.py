@@ -25,7 +25,7 @@ _FOUND_ANYWHERE = (
 )
 _NEVER_IN_A_WORKBOOK = (*CONFIG_ONLY, *COMPANION_FILES)
 _REACH = 8  # a long label runs on over the empty cells after it
-_NOT_FOR_A_SHEET = ("infer", "labels")
+_NOT_FOR_A_SHEET = ("infer", "labels", "passed_over")
 
 
 def from_settings_tables(sheets: Sequence[Sheet], words: Vocabulary, problems: Problems) -> Iterator[Stated]:
@@ -40,10 +40,13 @@ def from_settings_tables(sheets: Sequence[Sheet], words: Vocabulary, problems: P
         rows = [each for heading in headings for each in _rows_below(view, *heading)]
         if whole_sheet and not headings:
             rows = [(row, column) for row, column in labels if not view[row, column - 1] and view[row, column + 1]]
+        has_spend = any(_key_of(view[at].text) == "spend" for at in rows)
         for row, column in rows:
             label, value = view[row, column], view[row, column + 1]
             key = _key_of(label.text)
-            if not value or _is_left_to_others(key, label, value, view[row, column + 2], words):
+            # A budget with nothing that spends it may be a mere remark, and is asked about if it might bind.
+            is_remark = key == "budget" and value.is_value and not has_spend
+            if not value or is_remark or _is_left_to_others(key, label, value, view[row, column + 2], words):
                 continue
             if key and key not in (*_NEVER_IN_A_WORKBOOK, *_NOT_FOR_A_SHEET):
                 yield from stated_in(key, label, value, problems)
@@ -62,7 +65,7 @@ def _is_left_to_others(key: str | None, label: Cell, value: Cell, unit: Cell, wo
     """Typed costs and counts are read as a table, with its units; and so are limits that are not plainly named."""
     if key in ("capacity", "budget"):
         has_unit = words.has(f"{label.text} {unit.text}", "part_period", "measure") and len(unit.text.split()) < 4
-        return value.is_value and (key == "budget" or has_unit)
+        return value.is_value and has_unit
     if words.outcome(label.text) is not None and not (key or "").endswith("_column"):
         return not is_formula(value.text)
     return key is None and words.has(label.text, "limit", "capacity")

@@ -127,6 +127,14 @@ def _warn_of_empty_table(sheet: Sheet, context: Context) -> None:
         cell = view[row, column]
         is_heading = len(cell.text.split()) < 5 and (view[row, column - 1].is_label or view[row, column + 1].is_label)
         if is_heading and not view[row + 1, column] and context.words.has(cell.text, "probability"):
-            message = f"There are no probabilities under {cell.place}, so the report gives only the rule."
-            context.problems.add("warning", "no_cases", cell.place, message, "Add the scored cases.")
+            message, fix = f"There are no probabilities under {cell.place}", "Add the scored cases."
+            is_only_for_cases = context.main is not context.costs or (
+                not sheet.claimed.any() and len(context.main.sheets) == 1
+            )
+            if is_only_for_cases:
+                context.problems.ask("no_cases", cell.place, f"{message}.", "cases_range", ["none"], fix)
+            else:
+                context.problems.add(
+                    "warning", "no_cases", cell.place, f"{message}, so the report gives only the rule.", fix
+                )
             return

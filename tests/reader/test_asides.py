@@ -149,7 +149,7 @@ def test_any_other_limit_that_might_bind_is_a_question(rows):
     (error,) = errors(with_notes(*rows))
     first, *_, last = error.question.options
     assert accepted(with_notes(*rows), first.settings).settings.capacity.amount == 2
-    assert "2 of 6" in first.leads_to
+    assert "the 2 cases" in first.leads_to
     assert accepted(with_notes(*rows), last.settings).settings.capacity is None
 
 

@@ -82,7 +82,10 @@ def test_costs_by_case_need_no_table():
 @pytest.mark.parametrize(("value", "code"), [(None, "blank_cell"), ("big", "not_a_number"), ("5%", "percentage")])
 def test_a_bad_cost_by_case(value, code):
     rows = cases({"FN cost": [100, value, *AMOUNTS[2:]]})
-    assert refusal({"Costs": WITHOUT_FN, "Cases": rows}) == (code, "Cases!D3")
+    assert refusal({"Costs": WITHOUT_FN, "Cases": rows}) == (
+        code,
+        "Cases!D2:D7" if code == "percentage" else "Cases!D3",
+    )
 
 
 def items(total):

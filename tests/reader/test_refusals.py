@@ -125,14 +125,11 @@ OTHER_COSTS = amounts("Cost", 0, 1, 2, 0)
 QUESTIONS = [
     ("actual_axis", "rows", {"Costs": [[None, "Yes", "No"], ["Yes", 20, 210], ["No", 90, 5]]}),
     ("actual_axis", "columns", {"Costs": [[None, "Yes", "No"], ["Yes", 20, 90], ["No", 210, 5]]}),
-    ("amounts", "costs", {"Costs": [], "Data": amounts("Amount", *MATRIX)}),
     ("amounts", "benefits", {"Costs": amounts("Cost", -20, -90, -210, -5)}),
     ("event", "Red", {"Costs": [["Action", "Actual blue", "Actual red"], ["Act", 90, 20], ["Do not act", 5, 210]]}),
     ("decimal_mark", "point", {"Costs": amounts("Cost", "20.000", "90.000", "210.000", "5.000")}),
-    ("costs_range", "Costs!A1:B5", {"Old": OTHER_COSTS}),
+    ("costs_range", "Costs!A1:B5", {"Other": OTHER_COSTS}),
     ("costs_range", "Costs!A1:B5", {"Costs": beside(COSTS, OTHER_COSTS)}),
-    ("costs_range", "Costs!A8:B12", {"Costs": [["Old costs"], *OTHER_COSTS, [], *COSTS]}),
-    ("costs_range", "Costs!A2:B6", {"Costs": [["Agreed"], *COSTS, [], ["Superseded"], *OTHER_COSTS]}),
     ("counts_range", "none", {"Data": amounts("Last year", 5, 6, 7, 8)}),
     ("cases_range", "Cases!A1:C7", {"Cases": beside(CASES, OTHER_CASES)}),
     ("cases_range", "Cases", {"March": OTHER_CASES}),
@@ -155,8 +152,8 @@ QUESTIONS = [
     ("outcome_column", "Actual 30d", cases(Probability=P, **{"Actual 30d": Y, "Actual 90d": Y[::-1]})),
     ("event_value", "Red", cases(Probability=P, Outcome=spelled("Red", "Blue"))),
     ("event_value", "2", cases(Probability=P, Outcome=spelled(2, 1))),
-    ("ignore_columns", "FN cost", cases(Probability=P, Outcome=Y, **{"FN cost": PERCENT})),
-    ("ignore_columns", "Count", {"Cases": table({"Probability": P, "Outcome": Y, "Count": PERCENT})}),
+    ("fn_cost", "=Costs!B4", cases(Probability=P, Outcome=Y, **{"FN cost": PERCENT})),
+    ("count_column", "none", {"Cases": table({"Probability": P, "Outcome": Y, "Count": PERCENT})}),
 ]
 
 
@@ -170,6 +167,19 @@ def test_a_question_is_settled_by_its_setting(key, answer, sheets):
     settled = ([MATRIX], [P, Y], [])
     assert figures(sheets, {key: answer}) == settled
     assert figures({**sheets, "Settings": [["Setting", "Value"], [SPECS[key].name, answer]]}) == settled
+
+
+@pytest.mark.parametrize(
+    "sheets",
+    [
+        {"Data": amounts("Amount", *MATRIX)},
+        {"Costs": COSTS, "Old": OTHER_COSTS},
+        {"Costs": [["Old costs"], *OTHER_COSTS, [], *COSTS]},
+        {"Costs": [["Agreed"], *COSTS, [], ["Superseded"], *OTHER_COSTS]},
+    ],
+)
+def test_what_has_one_sound_reading_is_no_question(sheets):
+    assert figures({**sheets, "Cases": CASES}) == ([MATRIX], [P, Y], [])
 
 
 def test_a_range_makes_unmarked_numbers_counts():

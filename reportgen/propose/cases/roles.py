@@ -24,6 +24,7 @@ from reportgen.propose.cases.unscored import predicted_column, propose_bands
 class Roles:
     def __init__(self, sample: Sample, rated: dict[int, Sureness]) -> None:
         self.sample, self.context, self._sureness = sample, sample.context, max(rated.values())
+        self._likely_scores = [index for index, each in rated.items() if each >= Sureness.SCORE]
         self.scored = scores.candidates(sample, rated)
         self.ids = choose_ids(sample, self.scored)
         self.has_events = propose_bands(sample, self._sureness >= Sureness.SCORE)
@@ -43,6 +44,12 @@ class Roles:
     def _holder(self) -> Sample:
         """The table that has the outcomes."""
         return self._apart.sample if self._apart else self.sample
+
+    def unused_scores(self) -> dict[str, Place | None]:
+        """Once the roles are settled, the columns that could be a model's and have no role, by heading."""
+        table = self.sample.table
+        unused = [index for index in self._likely_scores if index not in self.scored and index not in self.sample.roles]
+        return {table.headings[index]: table.columns[index].place for index in unused if index in table.headings}
 
     def _scores_beside_outcomes(self, index: int | None) -> Floats:
         if index is None or self._labels is not None:

@@ -82,7 +82,9 @@ def clues(labels: Sequence[str], witnesses: Witnesses, words: Vocabulary) -> lis
 
     def state(token: Token) -> int:
         """`Donate` says what `donated` does."""
-        side = sides[token[0]] or next((each for word, each in sides.items() if each and same_stem(word, token[0])), 0)
+        side = sides.get(token[0]) or next(
+            (each for word, each in sides.items() if each and same_stem(word, token[0])), 0
+        )
         return -side if token[1] else side
 
     found = []

@@ -1,0 +1,176 @@
+"""Workbooks in an analyst's own words, with the analyst's own working, and the traps that they hold."""
+
+import pytest
+from readings import (
+    CASES,
+    COSTS,
+    FN,
+    FP,
+    IDS,
+    MATRIX,
+    TN,
+    TP,
+    P,
+    Y,
+    accepted,
+    confusions,
+    edited,
+    errors,
+    figures,
+    matrices,
+    read,
+    scores,
+    table,
+)  # fmt: skip
+from workbooks import workbook
+
+USUAL = ([MATRIX], [P, Y], [])
+
+
+def listed(*labels, heading="Cost", amounts=MATRIX):
+    return table({"What happens": labels, heading: amounts})
+
+
+def likeliest(sheets, settings=None):
+    """The figures after the first choice of each question, which is asked in one round."""
+    answers = dict(settings or {})
+    for finding in errors(sheets, settings):
+        answers |= finding.question.options[0].settings
+    return figures(sheets, answers)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ("Fraud we stop", "Genuine order blocked", "Fraud we let through", "Genuine order let through"),
+        ("Inspected, faulty", "Inspected, not faulty", "Not inspected, faulty", "Not inspected, not faulty"),
+        (
+            "Trimmed, tree would have hit the line",
+            "Trimmed, no threat",
+            "Deferred, tree hits the line",
+            "Deferred, no contact",
+        ),
+    ],
+)
+def test_four_amounts_in_plain_words_are_a_matter_of_which_is_which(labels):
+    assert likeliest({"Costs": listed(*labels), "Cases": CASES}) == USUAL
+
+
+def test_labels_that_say_nothing_are_asked_about_and_never_guessed():
+    sheets = {"Costs": listed("Route A", "Route B", "Route C", "Route D"), "Cases": CASES}
+    assert {each.question.setting for each in errors(sheets)} <= {"fn_cost", "fp_cost"}
+    assert errors(sheets)
+
+
+def test_counts_and_costs_under_the_same_plain_labels():
+    labels = ("Sent up, a complaint", "Sent up, routine", "Kept back, a complaint", "Kept back, routine")
+    rows = [["Volumes"], *listed(*labels, amounts=(56, 7, 9, 42))[1:], [], ["Cost per call"], *listed(*labels)[1:]]
+    (finding,) = errors({"Pilot": rows})
+    right = {f"{name}_cost": f"=Pilot!B{row}" for row, name in enumerate(("tp", "fp", "fn", "tn"), 8)}
+    assert any(right.items() <= option.settings.items() for option in finding.question.options)
+    assert confusions(accepted({"Pilot": rows}, right)) == [(56, 7, 9, 42)]
+
+
+@pytest.mark.parametrize("heading", ["Cost (£000)", "Cost (k€)", "Cost in thousands"])
+def test_a_scale_is_applied_once(heading):
+    sheets = {"Costs": listed(TP, FP, FN, TN, heading=heading), "Cases": CASES}
+    assert figures(sheets)[0] == [tuple(1000 * each for each in MATRIX)]
+
+
+@pytest.mark.parametrize("unit", ["hours", "EUR per day", "%", "USD"])
+def test_amounts_in_different_units_are_not_added_up(unit):
+    costs = table({"Outcome": [TP, FP, FN, TN], "Cost": MATRIX, "Unit": ["EUR", unit, "EUR", "EUR"]})
+    assert [each.place.sheet for each in errors({"Costs": costs, "Cases": CASES})] == ["Costs"]
+
+
+def test_a_currency_setting_does_not_rename_typed_dollars():
+    costs = listed(TP, FP, FN, TN, amounts=[f"${each}" for each in MATRIX])
+    (finding,) = errors({"Costs": costs, "Cases": CASES}, {"currency": "EUR"})
+    assert finding.question.setting == "currency"
+
+
+@pytest.mark.parametrize("is_hidden", [True, False])
+def test_hidden_or_struck_costs_are_not_used(is_hidden):
+    def edit(book, _):
+        sheet = book.get_worksheet_by_name("Costs")
+        sheet.write_row(5, 0, [FN, 999], None if is_hidden else book.add_format({"font_strikeout": True}))
+        sheet.set_row(5, options={"hidden": is_hidden})
+
+    assert figures(edited(edit)) == USUAL
+
+
+@pytest.mark.parametrize("rows", [5, 150])
+def test_a_sweep_of_cut_offs_is_no_rival_input(rows):
+    def edit(book, _):
+        sheet = book.add_worksheet("Sweep")
+        sheet.write_row(0, 0, ["Cut-off", "TP", "FP", "FN", "TN"])
+        for row in range(1, rows + 1):
+            sheet.write(row, 0, row / rows)
+            for column, (test, outcome) in enumerate([(">=", 1), (">=", 0), ("<", 1), ("<", 0)], 1):
+                formula = f'=COUNTIFS(Cases!B:B,"{test}"&A{row + 1},Cases!C:C,{outcome})'
+                sheet.write_formula(row, column, formula, None, column)
+
+    assert figures(edited(edit)) == USUAL
+
+
+def test_a_column_worked_out_from_the_scores_is_no_other_model():
+    def edit(_, sheet):
+        sheet.write(0, 3, "Likelihood")
+        for row, (p, y) in enumerate(zip(P, Y, strict=True), 1):
+            sheet.write_formula(row, 3, f"=IF(C{row + 1}=1,B{row + 1},1-B{row + 1})", None, p if y else 1 - p)
+
+    assert figures(edited(edit)) == USUAL
+
+
+def test_bands_stand_for_their_cases():
+    bands = table({"Band": ["A", "B", "C"], "Probability": [0.1, 0.4, 0.8], "Number of customers": [500, 120, 30]})
+    study = accepted({"Costs": COSTS, "Cases": bands}, {"count_column": "Number of customers"})
+    assert study.cases.counts.tolist() == [500, 120, 30]
+    assert likeliest({"Costs": COSTS, "Cases": bands})[1][0] == [0.1, 0.4, 0.8]
+
+
+def test_a_table_pasted_twice_is_a_question():
+    sheets = {"Costs": COSTS, "Cases": [*CASES, *CASES[1:]]}
+    assert [each.question.setting for each in errors(sheets)] == ["repeated_rows"]
+    assert figures(sheets, {"repeated_rows": "once"}) == USUAL
+    assert figures(sheets, {"repeated_rows": "each"})[1] == [P * 2, Y * 2]
+
+
+def test_cases_that_go_on_in_another_sheet_are_a_question():
+    sheets = {
+        "Costs": COSTS,
+        "Cases": CASES,
+        "Cases (2)": [[f"D-{row}", p, y] for row, (p, y) in enumerate(zip(P, Y, strict=True))],
+    }
+    assert errors(sheets)
+    assert likeliest(sheets)[1] == [P * 2, Y * 2]
+
+
+def test_outcomes_on_another_sheet_are_joined_by_id():
+    sheets = {
+        "Costs": COSTS,
+        "Scores": table({"Case ID": IDS, "Probability": P}),
+        "Results": table({"Case ID": IDS[::-1], "Outcome": Y[::-1]}),
+    }
+    assert figures(sheets) == USUAL
+
+
+def test_outcomes_that_run_against_the_scores_are_a_question():
+    rows = [[f"C-{row}", row / 100, int(row < 40)] for row in range(1, 100)]
+    sheets = {"Costs": COSTS, "Cases": [CASES[0], *rows]}
+    assert [each.question.setting for each in errors(sheets)] == ["probability_of"]
+    assert likeliest(sheets)[1][0][0] == 0.99
+
+
+def test_equal_scores_run_no_way():
+    rows = [[f"C-{row}", 0.3, int(row < 40)] for row in range(100)]
+    assert scores(accepted({"Costs": COSTS, "Cases": [CASES[0], *rows]}))[0] == [0.3] * 100
+
+
+def test_an_export_with_headings_and_no_rows_is_refused():
+    study = read(b"Case ID,Probability,Outcome\r\n", {"fp_cost": 90, "fn_cost": 210}, name="march.csv")
+    assert [each.code for each in study.findings if each.severity == "error"] == ["no_cases"]
+
+
+def test_costs_alone_give_the_rule():
+    assert matrices(read(workbook(Costs=COSTS))) == [MATRIX]
