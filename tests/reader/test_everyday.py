@@ -174,3 +174,34 @@ def test_an_export_with_headings_and_no_rows_is_refused():
 
 def test_costs_alone_give_the_rule():
     assert matrices(read(workbook(Costs=COSTS))) == [MATRIX]
+
+
+PLAIN = ("Replaced, dying", "Replaced, not dying", "Not replaced, dying", "Not replaced, not dying")
+VOLUMES = (842, 1960, 57, 19_714)
+
+
+def test_a_second_amount_below_a_plain_list_is_a_question():
+    sheets = {"Costs": [*listed(*PLAIN), [], [PLAIN[2], 410]], "Cases": CASES}
+    assert "conflicting_values" in [each.code for each in errors(sheets)]
+
+
+def test_counts_times_costs_are_no_scenario():
+    totals = [count * cost for count, cost in zip(VOLUMES, MATRIX, strict=True)]
+    rows = [[None, TP, FP, FN, TN], ["Patients", *VOLUMES], ["Cost per patient", *MATRIX], ["Cost", *totals]]
+    assert figures({"Audit": rows}) == ([MATRIX], None, [VOLUMES])
+
+
+def test_units_too_many_for_one_case_are_the_counts():
+    rows = table({"Bin": [TP, FP, FN, TN], "Units": VOLUMES, "Unit cost": MATRIX})
+    assert figures({"Screen": rows}) == ([MATRIX], None, [VOLUMES])
+
+
+def test_a_note_of_doubt_settles_no_axis():
+    note = ["The slide did not say whether rows are the alarm"]
+    counts = [["Confusion counts"], note, [], [None, "Yes", "No"], ["Yes", 41, 27], ["No", 9, 163]]
+    assert [each.question.setting for each in errors({"Costs": COSTS, "Trial": counts})] == ["actual_axis"]
+
+
+def test_a_note_of_doubt_about_the_probability_is_a_question():
+    rows = [["Not sure if this is the chance that they come or cancel"], [], *table({"ID": IDS, "Probability": P})]
+    assert [each.question.setting for each in errors({"Costs": COSTS, "Cases": rows})] == ["probability_of"]

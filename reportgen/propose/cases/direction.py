@@ -92,7 +92,8 @@ def remark_on_direction(sample: Sample, index: int) -> str | None:
     about_scores = (
         f"{each.place} says {quote(each.text)}."
         for each in notes
-        if words.has(each.text, "score", "probability") and _says_high_is_good(each.text, words)
+        if words.has(each.text, "score", "probability")
+        and (_says_high_is_good(each.text, words) or words.has(each.text, "doubt"))
     )
     return (
         "Its heading says that a high one is good." if _says_high_is_good(heading, words) else next(about_scores, None)

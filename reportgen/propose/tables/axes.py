@@ -64,6 +64,8 @@ class AxisWords:
 
     def from_prose(self, text: str, is_corner: bool) -> int:
         """`Actual \\ Predicted`, or `Rows are actual, columns are predicted`. Above 0 where the rows are actual."""
+        if not is_corner and (self.words.has(text, "doubt") or "?" in text):
+            return 0
         clauses = _CLAUSE_BREAK.split(text)
         words, total = self.words, 0
         for clause in clauses:

@@ -286,9 +286,10 @@ class CostProposer:
         if not first.layout.actions and ((is_reversed and errors_pay) or (is_mixed and min(fp, fn) < 0)):
             said = "benefits" if "cost" not in series.marks.values() else "costs"
             message = f"The amounts at {place} are labelled as {said}, but by their signs a wrong decision would pay. Which are they?"
-            self._problems.ask(
-                "signs_contradict", place, message, "amounts", ["benefits", "costs"][:: 1 if said == "costs" else -1]
-            )
+            other = "benefits" if said == "costs" else "costs"
+            has_named_actions = bool(self._sides.actions[0])  # of which either may be the one for likely events
+            answers = [said, other] if has_named_actions else [other, said]
+            self._problems.ask("signs_contradict", place, message, "amounts", answers)
             return []
         return drafts
 

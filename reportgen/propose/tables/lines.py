@@ -14,6 +14,7 @@ from reportgen.propose.vocabulary import Vocabulary
 Line = list[Entry]
 _A_CENT = 0.01
 _FEWEST_CASES = 30
+_TOO_MANY_FOR_ONE_CASE = 500
 
 
 def heading_of(line: Line) -> str:
@@ -88,25 +89,28 @@ def _priced_items(lines: list[Line], words: Vocabulary) -> Line | None:
     if len(quantities) != 1 or len(lines) != 3:
         return None
     others = permutations(line for line in lines if line is not quantities[0])
-    return next((amounts for prices, amounts in others if _multiply_to(quantities[0], prices, amounts)), None)
+    return next((amounts for prices, amounts in others if multiply_to(quantities[0], prices, amounts)), None)
 
 
 def with_counts_marked(lines: list[Line], words: Vocabulary) -> list[Line]:
     """In `Bales | Cost per bale | Total cost`, the products show that the bales are the counts."""
     totals = [line for line in lines if _is_total(line, words)]
     priced = [line for line in lines if line not in totals and is_priced(line, words)]
-    if len(totals) != 1 or len(priced) != 1 or lines[0][0].item:
+    if len(totals) > 1 or len(priced) != 1 or lines[0][0].item:
         return lines
 
     def is_counts(line: Line) -> bool:
-        is_unnamed = not line_mark(line, words) and not words.has(heading_of(line), "quantity")
-        are_counts = all(_number(entry).is_integer() for entry in line) and sum(map(_number, line)) >= _FEWEST_CASES
-        return is_unnamed and len(line) == 4 and are_counts and _multiply_to(line, priced[0], totals[0])
+        numbers, heading = list(map(_number, line)), heading_of(line)
+        if line_mark(line, words) or len(line) != 4 or not all(each.is_integer() for each in numbers):
+            return False
+        if words.has(heading, "quantity"):  # of things for one case, unless they are far too many
+            return not words.has(heading, "measure") and sum(numbers) >= _TOO_MANY_FOR_ONE_CASE
+        return bool(totals) and sum(numbers) >= _FEWEST_CASES and multiply_to(line, priced[0], totals[0])
 
     return [[replace(entry, is_count=True) for entry in line] if is_counts(line) else line for line in lines]
 
 
-def _multiply_to(factors: Line, prices: Line, amounts: Line) -> bool:
+def multiply_to(factors: Line, prices: Line, amounts: Line) -> bool:
     rows = [[*map(_number, row)] for row in zip(factors, prices, amounts, strict=True) if row[0].cell and row[1].cell]
     return any(amount for *_, amount in rows) and all(abs(a * b - amount) <= _A_CENT for a, b, amount in rows)
 

@@ -9,6 +9,7 @@ from reportgen.propose.tables.anchors import Anchor
 from reportgen.propose.tables.entry import Plain
 from reportgen.propose.tables.marks import MONEY, mark_of
 from reportgen.propose.tables.plain import FN, FP, Witnesses, has_clue, strength
+from reportgen.propose.tables.units import is_only_a_unit
 from reportgen.propose.vocabulary import Vocabulary
 from reportgen.sources.sheet import Address
 from reportgen.sources.view import Cell, View
@@ -39,6 +40,10 @@ def plain_anchors(
         shares_a_name = len(distinct) == 4 and len(known) == 2 and known[0].slot == known[1].slot
         is_telling = len(best) > 1 and (leniently or shares_a_name or power >= _TELLING[len(best)])
         if is_telling and not (is_two_named and len(best) == 2):
+            # A label that stands again below the list may give another amount for the same outcome.
+            again = range(run[-1] + 1, run[-1] + _REACH + 1)
+            strays = {row: _label(view, row, column, words) for row in again if _amount(view, row, column, words)}
+            labels |= strays if len(strays) == 1 else {}
             yield (
                 power,
                 {(row, column): Anchor(Plain(label), label, False) for row, label in labels.items() if label in best},
@@ -68,8 +73,13 @@ def _amount(view: View, row: int, column: int, words: Vocabulary) -> Cell | None
     if not view[row, column] or (before.is_label and not _is_a_key(view, row, column - 1, words)):
         return None
     after = [view[row, column + step] for step in range(1, _REACH + 1)]
-    is_nothing = [cell.is_label and (not normalise(cell.text) or words.is_just(cell.text, "zero")) for cell in after]
-    return next((cell for cell, nothing in zip(after, is_nothing, strict=True) if cell.is_value or nothing), None)
+    return next((cell for cell in after if cell.is_value or _is_nothing(cell, words)), None)
+
+
+def _is_nothing(cell: Cell, words: Vocabulary) -> bool:
+    """A dash or "nil". A currency's sign alone is a heading."""
+    is_dash = not normalise(cell.text) and not is_only_a_unit(cell.text)
+    return cell.is_label and (is_dash or words.is_just(cell.text, "zero"))
 
 
 def _is_a_key(view: View, row: int, column: int, words: Vocabulary) -> bool:
@@ -94,9 +104,9 @@ def _label(view: View, row: int, column: int, words: Vocabulary) -> str:
 
 def _is_another_figure(label: str, amount: Cell, words: Vocabulary) -> bool:
     is_share = "%" in amount.text + amount.number_format
-    is_fact = mark_of(label, words) not in MONEY and words.has(
-        label, "threshold", "limit", "capacity", "budget", "probability"
-    )
+    # "Letters only, debtor can pay" is an action and a state, and no limit.
+    concepts = ("probability",) if ", " in label else ("limit", "capacity", "budget", "probability")
+    is_fact = mark_of(label, words) not in MONEY and words.has(label, *concepts)
     is_sum = words.only(label, "total", "cost", "benefit", "net", "things", "derived") or words.has(label, "threshold")
     return is_share or is_fact or is_sum or setting_key(label) is not None
 

@@ -1,23 +1,27 @@
 """Splits a table into series, one for each scenario or model, and settles what each one's numbers are."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from reportgen.model.place import Place
 from reportgen.model.text import normalise
 from reportgen.propose.tables.entry import Entry, Key, Table, span
-from reportgen.propose.tables.lines import Line, as_items, with_counts_marked, worth_reading
+from reportgen.propose.tables.lines import Line, as_items, multiply_to, with_counts_marked, worth_reading
 from reportgen.propose.tables.marks import Mark
 from reportgen.propose.tables.meaning import marks_of, shows_money
 from reportgen.propose.vocabulary import Vocabulary
+
+Marks = dict[Entry, Mark | None]
+_MOST_COMPARED = 4
 
 
 @dataclass(eq=False)
 class Series:
     table: Table
     keys: tuple[Key, ...]
-    marks: dict[Entry, Mark | None]
+    marks: Marks
     is_money: bool = False  # whether or not anything says that it is cost or benefit
 
     @property
@@ -45,17 +49,27 @@ def split(table: Table, words: Vocabulary) -> list[Series]:
     kept = worth_reading(lines, table, words)
 
     # Counts and amounts may share a line, and each kind names its own lines.
-    by_kind: dict[bool, list[dict[Entry, Mark | None]]] = defaultdict(list)
+    by_kind: dict[bool, list[Marks]] = defaultdict(list)
     for line in kept:
         marks = marks_of(line, table, words)
         for counts in (False, True):
             entries = [entry for entry, mark in marks.items() if (mark == "count") == counts and mark != "rate"]
             if entries:
                 by_kind[counts].append({entry: marks[entry] for entry in entries})
-    return [series for parts in by_kind.values() for series in _named(parts, table)]
+    by_kind[False] = [part for part in by_kind[False] if not _is_a_product(part, by_kind[True], by_kind[False])]
+    return [series for parts in filter(None, by_kind.values()) for series in _named(parts, table)]
 
 
-def _named(parts: list[dict[Entry, Mark | None]], table: Table) -> Iterator[Series]:
+def _is_a_product(part: Marks, counts: Sequence[Marks], amounts: Sequence[Marks]) -> bool:
+    """Counts times amounts are the totals, whatever they are called."""
+    pairs = product(counts[:_MOST_COMPARED], amounts[:_MOST_COMPARED])
+    return any(
+        price is not part and len(count) == len(price) == len(part) and multiply_to([*count], [*price], [*part])
+        for count, price in pairs
+    )
+
+
+def _named(parts: list[Marks], table: Table) -> Iterator[Series]:
     """A line is named by its headings that have a role, or else by those in which it differs from the others."""
     headings = [next(iter(part)).headings for part in parts]
     common = set.intersection(*map(set, headings))
