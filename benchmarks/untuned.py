@@ -52,6 +52,49 @@ def by_case(rows: Rows) -> Sheets:
     return {"Costs": COSTS[:3] + COSTS[4:], "Cases": [[*rows[0][:3], "FN cost", *rows[0][4:]], *rows[1:]]}
 
 
+def sweep(rows: Rows) -> Sheets:
+    """The analyst's own counts at 10,000 cut-offs, beside as many cases."""
+    tests = [(test, outcome) for test in (">=", "<") for outcome in (1, 0)]
+    lines = (
+        [
+            k / 10_000,
+            *((f'=COUNTIFS(Cases!E:E,"{test}"&A{k + 2},Cases!F:F,{outcome})', k + 1) for test, outcome in tests),
+        ]
+        for k in range(10_000)
+    )
+    return {"Cases": rows[:10_001], "Sweep": [["Cut-off", "TP", "FP", "FN", "TN"], *lines]}
+
+
+def many_segments(rows: Rows) -> Sheets:
+    names = [f"Postcode {k}" for k in range(2000)]
+    return {
+        "Costs": [["Region", *MATRIX], *([name, 40, 150 + k % 90, 360, 10] for k, name in enumerate(names))],
+        "Cases": [rows[0], *([row[0], names[k % 2000], *row[2:]] for k, row in enumerate(rows[1:10_001]))],
+    }
+
+
+def many_sheets(rows: Rows) -> Sheets:
+    items = ["Rent", "Wages", "Power", "Water", "Stock", "Repairs", "Travel", "Phones", "Cleaning", "Insurance"]
+    accounts = {
+        f"Branch {k}": [
+            ["Item", "Q1", "Q2", "Q3"],
+            *([item, 900 + k, 700 + turn, 800] for turn, item in enumerate(items)),
+        ]
+        for k in range(240)
+    }
+    return {"Cases": rows[:2001]} | accounts
+
+
+def with_drivers(rows: Rows) -> Sheets:
+    costs = [["FN cost", "=[@Amount]*Drivers!B1+Drivers!B2"], ["FP cost", "=Drivers!B2*3"]]
+    return {"Costs": [], "Drivers": [["Loss share", 0.45], ["Handling", 12]], "Settings": settings(*costs)}
+
+
+def raw_score(rows: Rows) -> Sheets:
+    scored = [[*rows[0][:4], "Score", "Outcome"], *changed(rows, 4, lambda p: round(300 + 550 * p))[1:]]
+    return {"Cases": scored, "Settings": settings(["Probability scale", "score"])}
+
+
 LAYOUTS: dict[str, Callable[[Rows], Sheets]] = {
     "plain": lambda rows: {},
     "costs-by-case": by_case,
@@ -74,6 +117,16 @@ LAYOUTS: dict[str, Callable[[Rows], Sheets]] = {
     },
     "capacity": lambda rows: {"Settings": settings(["Capacity", "5%"])},
     "capacity-by-case": lambda rows: by_case(rows) | {"Settings": settings(["Capacity", "5%"])},
+    "budget": lambda rows: by_case(rows) | {"Settings": settings(["Budget", 200_000], ["Spend", "=[@[FN cost]]*0.05"])},
+    "drivers": with_drivers,
+    "raw-score": raw_score,
+    "groups": lambda rows: {"Settings": settings(["Group columns", "Region"])},
+    "sweep": sweep,
+    "2000-segments": many_segments,
+    "240-sheets": many_sheets,
+    "3000-columns": lambda rows: {
+        "Cases": [rows[0] + [f"Field {k}" for k in range(3000)], *(row + row[2:4] * 1500 for row in rows[1:61])]
+    },
     "base-rates": lambda rows: {"Settings": settings(["Training base rate", 0.3], ["Population base rate", 0.05])},
     "two-models": lambda rows: {
         "Cases": [[*rows[0], "Challenger probability"], *([*row, round(row[4] ** 0.9, 6)] for row in rows[1:])]
@@ -102,7 +155,7 @@ def written(name: str, count: int) -> Path:
     path = WORK / f"{name}_{count}.xlsx"
     if not path.exists():
         rows = cases(count)
-        with xlsxwriter.Workbook(path) as book:
+        with xlsxwriter.Workbook(path, {"strings_to_formulas": False}) as book:
             for title, lines in ({"Costs": COSTS, "Cases": rows} | LAYOUTS[name](rows)).items():
                 sheet = book.add_worksheet(title)
                 sheet.add_write_handler(

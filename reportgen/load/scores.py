@@ -118,7 +118,10 @@ def predicted_labels(cases: Columns) -> tuple[int, Ints] | None:
 
 
 def ask_for_outcomes(cases: Columns, model: Scores) -> None:
-    message = f"{quote(model.name)} only ranks the cases, so outcomes are needed to turn it into probabilities, and none are known."
+    message = (
+        f"{quote(model.name)} only ranks the cases, so outcomes are needed to turn it into probabilities, "
+        "and none are known."
+    )
     example = f"=1/(1+EXP(([@[{model.name}]]-600)/40))"
     otherwise = (
         f'Or give outcomes_file, or a formula from points to probability, such as probability_column = "{example}".'

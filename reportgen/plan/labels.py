@@ -11,7 +11,7 @@ from reportgen.model.place import Place
 from reportgen.model.text import clip, normalise
 from reportgen.plan.cells import label_and_number, typed_in
 from reportgen.sources.book import Book
-from reportgen.sources.sheet import Address, Sheet
+from reportgen.sources.sheet import Address, Sheet, any_in_row
 from reportgen.sources.view import Cell, View
 
 _REACH = 30
@@ -99,7 +99,7 @@ class _SheetLabels:
 
     def _above(self, at: Address) -> str:
         """The column's heading, within the same block of rows. A year or a date may be one."""
-        is_filled = self.sheet.filled[max(at[0] - _REACH, 0) : at[0], : at[1] + 1].any(axis=1)[::-1].tolist()
+        is_filled = any_in_row(self.sheet.filled[max(at[0] - _REACH, 0) : at[0], : at[1] + 1])[::-1].tolist()
         block = range(at[0] - 1, -1, -1)[: [*is_filled, False].index(False)]
         labelled = (self.view[row, at[1]] for row in block if self.sheet.is_label.item(row, at[1]))
         tops = (self.view[row, at[1]] for row in block[-2:])

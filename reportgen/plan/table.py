@@ -109,7 +109,7 @@ class Part:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Its columns are keyed as in the first part. Later parts are matched by heading, or by position if they have none."""
+    """Its columns are keyed as in the first part. Later parts are matched by heading, or else by position."""
 
     parts: tuple[Part, ...]
     _kept: dict[tuple[object, ...], Parsed | Categories] = field(default_factory=dict)

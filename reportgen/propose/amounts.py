@@ -92,7 +92,10 @@ class Amounts:
                 and (trial.problems.errors or fresh)
                 and not self._are_the_cells(self._costs[-1])
             ):
-                message = f"The costs were read as in the last report. The amounts at {self._costs[-1].table.place} were not used."
+                message = (
+                    "The costs were read as in the last report. "
+                    f"The amounts at {self._costs[-1].table.place} were not used."
+                )
                 context.problems.add(
                     "warning", "plan_changed", self._costs[-1].table.place, message, "To use them, set costs_range."
                 )

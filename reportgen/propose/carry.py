@@ -90,7 +90,10 @@ class LastPlan:
             )
             if is_kept or now is None or as_list(now) == as_list(was or ""):
                 continue
-            message = f"The last report took {quote(as_typed(was or ''))} for {name_of(key)}, and there is no such column now."
+            message = (
+                f"The last report took {quote(as_typed(was or ''))} for {name_of(key)}, "
+                "and there is no such column now."
+            )
             if is_none(as_list(now)):
                 context.problems.add("warning", "plan_changed", None, message, f"If it has another heading, set {key}.")
             else:
@@ -145,7 +148,10 @@ def costs_to_keep(last: LastPlan, fresh: Values, is_in_doubt: bool, context: Con
     was_answered = bool(last.answered & set(pointing))
     if lost := [last.lost[key] for key in keys if key in last.lost]:
         if is_sound:
-            message = f"{lost[0]} It was a cost in the last report. Are the costs now those that were found in {next(iter(cells_of(list(fresh.values()))), 'the cases')} and beside it?"
+            message = (
+                f"{lost[0]} It was a cost in the last report. Are the costs now those that were found in "
+                f"{next(iter(cells_of(list(fresh.values()))), 'the cases')} and beside it?"
+            )
             context.problems.ask("plan_changed", None, message, "fn_cost", [Option("Yes", fresh)])
         return {}
     if is_sound and not was_answered and all(_cells(last.values, key) <= _cells(fresh, key) for key in pointing):

@@ -110,3 +110,7 @@ def test_all_questions_come_in_one_round_with_what_each_answer_leads_to():
     assert len({option.leads_to for option in questions["actual_axis"].options} - {""}) == 2
     answers = {"actual_axis": "rows", "probability_column": "xgb", "event_value": "Red"}
     assert matrices(accepted(sheets, answers)) == [MATRIX]
+
+
+def test_a_table_of_the_two_errors_gives_0_for_a_correct_decision_that_is_not_stated():
+    assert figures({"Costs": [COSTS[0], *COSTS[2:4]], "Cases": CASES}, {"tp_cost": 20})[0] == [(20, 90, 210, 0)]

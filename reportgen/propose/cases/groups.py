@@ -43,6 +43,9 @@ def grouping_column(sample: Sample, keys: Sequence[Key]) -> int | None:
     claims = {index: claim(index) for index in values}
     best = [index for index, each in claims.items() if each == max(claims.values()) > 0]
     if len(best) > 1 or (not best and key.role == "segment"):
-        message = f"The costs differ by segment ({listing([each.name for each in keys])}). Which column of the cases says which?"
+        message = (
+            f"The costs differ by segment ({listing([each.name for each in keys])}). "
+            "Which column of the cases says which?"
+        )
         sample.ask("segment_unclear", message, "segment_column", best or list(values), "none")
     return best[0] if best else None

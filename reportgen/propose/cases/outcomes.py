@@ -101,7 +101,10 @@ def note_unused_flags(sample: Sample, scored: Sequence[int]) -> None:
     flags = [index for index in possible_outcomes(sample, scored, ()) if sample[index].two and sample[index].are_flags]
     if flags:
         column = sample.table.columns[flags[0]]
-        message = f"No column was taken as the outcome. {quote(column.heading)} has two values, but does not follow the scores."
+        message = (
+            f"No column was taken as the outcome. {quote(column.heading)} has two values, "
+            "but does not follow the scores."
+        )
         fix = f"If it says what really happened, {setting_line('outcome_column', sample.table.name_of(flags[0]))}."
         sample.problems.add("warning", "no_outcome_column", column.place, message, fix)
 

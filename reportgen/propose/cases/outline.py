@@ -71,7 +71,10 @@ def ask_which(found: Sequence[Found], context: Context) -> None:
         options.append(
             Option(f"All of them together: {size:,} cases", {"cases_range": [names[each] for each in found]})
         )
-    message = f"There are scored cases in more than one place: {listing([_closed(each) for each in found])}. Which should be decided?"
+    message = (
+        f"There are scored cases in more than one place: {listing([_closed(each) for each in found])}. "
+        "Which should be decided?"
+    )
     context.problems.ask("several_case_tables", found[0].header.place, message, "cases_range", options)
 
 

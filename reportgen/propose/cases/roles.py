@@ -1,4 +1,4 @@
-"""Gives the columns of the cases their roles: first what the costs need to know, and the rest once the event is known."""
+"""Gives the columns of the cases their roles: first what the costs need, and the rest once the event is known."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -259,7 +259,10 @@ def _ask_about_score(sample: Sample, index: int, values: Floats, fit: Fit, has_o
     score = [
         Option("They only rank the cases, and the outcomes give the probabilities", {"probability_scale": "score"})
     ]
-    message = f"{column.place} ({quote(column.heading)}) runs from {values.min():g} to {values.max():g}, but a probability lies between 0 and 1. What are these numbers?"
+    message = (
+        f"{column.place} ({quote(column.heading)}) runs from {values.min():g} to {values.max():g}, "
+        "but a probability lies between 0 and 1. What are these numbers?"
+    )
     otherwise = (
         ""
         if has_outcomes

@@ -123,7 +123,7 @@ def header_of_range(sheet: Sheet, context: Context, area: Place, heading_rows: i
 
 
 def plain_headers(sheet: Sheet, context: Context, area: Place | None = None) -> Iterator[Header]:
-    """Every unbroken row of labels that is wider than the row above it and stands over more rows, whatever they hold."""
+    """Every unbroken row of labels that is wider than the row above it and stands over more rows."""
     view = View(sheet)
     starts = sheet.is_label.copy()
     starts[:, 1:] &= ~sheet.filled[:, :-1]

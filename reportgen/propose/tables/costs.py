@@ -218,17 +218,22 @@ class CostProposer:
             for each in range(draft.layout.size)
             if each not in draft.terms and (draft.layout.actions or each in self._open)
         ]
-        are_both_correct = not draft.layout.actions and set(missing) == {TP, TN}
-        unexplained = draft.series.table.unexplained if draft.series and not self._context.settings.costs_range else []
+        has_only_errors = not draft.layout.actions and not {TP, TN} & draft.terms.keys()
+        are_both_correct = has_only_errors and set() < set(missing) <= {TP, TN}
+        is_open = len(missing) == 2 and not self._context.settings.costs_range
+        unexplained = draft.series.table.unexplained if draft.series and is_open else []
         if are_both_correct and not unexplained:
             self._context.note(
                 "correct_decisions_free",
                 place,
-                f"Only the two error costs are given at {place}, so correct decisions are taken to cost 0.",
+                f"Only the two error costs are given at {place}, so correct decisions cost 0 unless stated.",
             )
         elif are_both_correct:
             label, number = unexplained[0]
-            message = f"The table at {place} gives the two error costs, and {number.place} holds {number.text} for {quote(label.text)}. Is that the amount of a correct decision?"
+            message = (
+                f"The table at {place} gives the two error costs, and {number.place} holds {number.text} for "
+                f"{quote(label.text)}. Is that the amount of a correct decision?"
+            )
             options = [Option("No: correct decisions cost nothing", {"tp_cost": 0, "tn_cost": 0})]
             options += [
                 Option(
@@ -285,7 +290,10 @@ class CostProposer:
         errors_pay = max(fp, fn) < 0 or (min(fp, fn) < 0 and not is_expected)
         if not first.layout.actions and ((is_reversed and errors_pay) or (is_mixed and min(fp, fn) < 0)):
             said = "benefits" if "cost" not in series.marks.values() else "costs"
-            message = f"The amounts at {place} are labelled as {said}, but by their signs a wrong decision would pay. Which are they?"
+            message = (
+                f"The amounts at {place} are labelled as {said}, but by their signs a wrong decision would pay. "
+                "Which are they?"
+            )
             other = "benefits" if said == "costs" else "costs"
             has_named_actions = bool(self._sides.actions[0])  # of which either may be the one for likely events
             answers = [said, other] if has_named_actions else [other, said]

@@ -145,7 +145,10 @@ def _combined(terms: Sequence[Term], position: int, draft: Draft) -> list[Term]:
             continue
         if items:
             places = span(term.entry.cell for term in items if term.entry)
-            message = f"{other.place} gives the {name} a total of {other.worth:.15g}, but its items in {places} add up to {abs(total):.15g}."
+            message = (
+                f"{other.place} gives the {name} a total of {other.worth:.15g}, "
+                f"but its items in {places} add up to {abs(total):.15g}."
+            )
             draft.rivals.append(Rival("total_disagrees", position, message, ("The items", "The total"), [other]))
         else:
             names = [
@@ -172,7 +175,10 @@ def add_columns(draft: Draft, headed: Mapping[int, Term], stated: Mapping[int, T
             and abs(draft.cost(position) - column.cost) > _FLOAT_NOISE
             and position not in stated
         ):
-            message = f"The {draft.layout.describe(position)} cost is given twice: in {given[0].place}, and by case in {column.place}."
+            message = (
+                f"The {draft.layout.describe(position)} cost is given twice: in {given[0].place}, "
+                f"and by case in {column.place}."
+            )
             draft.terms[position] = [column]
             draft.rivals.append(
                 Rival(

@@ -21,7 +21,7 @@ def plain_labels(series: Series) -> list[str]:
 
 
 def ranked_orders(series: Series, stated: Mapping[Place, int], witnesses: Witnesses, context: Context) -> list[Order]:
-    """`stated` has the slot of each cell that the settings name. A label on the same row as such a cell has its slot."""
+    """`stated` has the slot of each cell that the settings name. A label on such a cell's row has its slot."""
     labels = plain_labels(series)
     if not 1 < len(labels) <= 4:
         return []

@@ -51,7 +51,7 @@ def plain_anchors(
 
 
 def _runs(view: View, words: Vocabulary) -> Iterator[tuple[int, list[int]]]:
-    """Rows below each other that have a label and then an amount. Rates, totals and settings among them are passed over."""
+    """Rows below each other that have a label and then an amount. Rates, totals and settings are passed over."""
     sheet, by_column = view.sheet, defaultdict(list)
     for row, column in sorted(map(view.flip, sheet.searchable(sheet.is_label))):
         if (amount := _amount(view, row, column, words)) is not None:

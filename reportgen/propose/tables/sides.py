@@ -113,7 +113,10 @@ class Sides:
             None if names_an_event else by_known_event(states, words),
         )
         if found is None:
-            message = f"Which of {quote(states[0])} and {quote(states[1])} at {place} is the event, whose probability is given?"
+            message = (
+                f"Which of {quote(states[0])} and {quote(states[1])} at {place} is the event, "
+                "whose probability is given?"
+            )
             self.context.problems.ask(
                 "event_unclear", place, message, "event", list(map(plain_name, states))[:: -1 if costlier else 1]
             )
