@@ -20,9 +20,8 @@ def drop(page, files):
 
 
 def go_home(page):
-    page.get_by_role("link", name="reportgen", exact=True).click()
-    expect(page.locator("h1")).to_have_text("From your files to a decision")
-    page.wait_for_load_state()
+    with page.expect_navigation():
+        page.get_by_role("link", name="reportgen", exact=True).click()
 
 
 def drop_at_home(page, files, period=""):

@@ -38,7 +38,7 @@ _CHOICE_WORDS = {
     "probability_of": {"event": "The event", "opposite": "The opposite", "prediction": "The predicted class"},
     "probability_scale": {"fraction": "0 to 1", "percent": "0 to 100", "score": "A score that only ranks"},
 }
-_NO_FIELD = (*COMPANION_FILES, *COST_KEYS, *COUNT_KEYS, "actions", "labels", "infer")
+_NO_FIELD = (*COMPANION_FILES, *COST_KEYS, *COUNT_KEYS, "actions", "labels", "passed_over", "infer")
 _MOST_HEADINGS, _MOST_SETS = 300, 24
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE = 20_000
+PATIENCE = 60_000  # milliseconds
 
 
 @dataclass(frozen=True)

@@ -248,7 +248,8 @@ def test_the_list_shows_a_run_in_progress_and_then_its_report(page, served):
 def test_markup_in_file_sheet_and_column_names_stays_text(page):
     heading = f"Probability {MARKUP}"
     cases = [["Case ID", heading], [MARKUP, 0.1], ["B", 0.7], ["C", 0.4]]
-    drop(page, {f"{MARKUP}&amp;'#%.xlsx": workbook(Costs=costs(), **{MARKUP: cases})})
+    data = workbook(Costs=costs(), **{MARKUP: cases})
+    drop(page, {f"{MARKUP}&amp;'#%.xlsx": data, "reportgen.toml": b'id_column = "Case ID"'})
 
     def assert_stays_text(scope):
         expect(scope).to_contain_text(MARKUP)
