@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from reportgen.model.analysis import Analysis, Conclusions
 from reportgen.model.evidence import CHANCE, Alternative, Bridge, Effect
+from reportgen.model.past import Past
 from reportgen.model.study import Counts
-from reportgen.render.wording import Wording
+from reportgen.render.wording import Wording, leads_with_return
 
 _MOST_POINTS = 4
 
@@ -24,11 +25,6 @@ def how_sure(conclusions: Conclusions, words: Wording) -> list[str]:
             points.append(words.saving(lead, simple))
     points.insert(1, " ".join(_among_models(conclusions, words)))
     return list(filter(None, points))[:_MOST_POINTS]
-
-
-def leads_with_return(lead: Analysis) -> bool:
-    """The first question about a budget is what it brings back, unless there is a policy of today to beat."""
-    return lead.kind == "budget" and lead.advice == "follow" and not lead.evidence.saving_on_current
 
 
 def _without_cases(lead: Analysis, words: Wording) -> Iterator[str]:
@@ -144,7 +140,23 @@ def turned_out(bridge: Bridge, lead: Analysis, words: Wording) -> str:
     if past.baseline == "same_for_all" and past.actions == lead.scenario.action_names:
         other = words.alternative(lead, Alternative("same_for_all", past.baseline_action))
     amounts = {"result": words.saving_or_loss(past.saving, money), "margin": money.total(past.saving_margin or 0)}
-    return f"{said} {words.say('turned_out.saving', None, other=other, **amounts)}"
+    return " ".join([said, words.say("turned_out.saving", None, other=other, **amounts), *_likewise(past, lead, words)])
+
+
+def _likewise(past: Past, lead: Analysis, words: Wording) -> Iterator[str]:
+    """Where an earlier saving was held against another choice than page one's is, the present one against that."""
+    alike = (
+        each
+        for each in lead.evidence.savings
+        if (each.against.kind, each.against.action) == (past.baseline, past.baseline_action)
+    )
+    same = next(alike, None) if past.actions == lead.scenario.action_names else None
+    if same is lead.evidence.baseline:
+        return
+    if same and same.verdict != "cannot_tell":
+        yield words.say("turned_out.likewise", result=words.saving_or_loss(same.amount, words.money(lead)))
+    else:
+        yield words.say("turned_out.other_yardstick")
 
 
 def _among_models(conclusions: Conclusions, words: Wording) -> Iterator[str]:

@@ -12,12 +12,11 @@ from reportgen.model.analysis import Analysis, Budget, Limit, Part, Spread
 from reportgen.model.evidence import Bridge, Calibration, Hindsight, Saving
 from reportgen.model.study import Counts
 from reportgen.model.text import clip
-from reportgen.render.assurance import leads_with_return
 from reportgen.render.formats import short_names
 from reportgen.render.money import Money, total_cost
 from reportgen.render.plot import INK, MUTED, Bar, Plot, Ticks, bars, nice_ticks
 from reportgen.render.sentences import sentence
-from reportgen.render.wording import Wording
+from reportgen.render.wording import Wording, leads_with_return
 
 _MOST_LINES = 6
 _MOST_BARS = 5

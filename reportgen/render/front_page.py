@@ -2,16 +2,17 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from reportgen.model.analysis import Conclusions, Decisions
 from reportgen.model.evidence import CHANCE, Bridge, Saving
 from reportgen.model.finding import Finding
 from reportgen.model.study import Counts
-from reportgen.render.assurance import how_sure, leads_with_return, repair
+from reportgen.render.assurance import how_sure, repair
 from reportgen.render.privacy import band_name
 from reportgen.render.remarks import drift
 from reportgen.render.risks import what_could_change
-from reportgen.render.wording import Wording
+from reportgen.render.wording import Wording, leads_with_return
 
 _MOST_MOVES = 2
 _PLAIN_ODDS = 20  # the largest n in "1 in n"
@@ -54,18 +55,32 @@ class FrontPage:
             return [self._worth_of_counts(), self._rule_for_counts()]
         if lead.advice == "simple_rule":
             return [[words.caveat(lead)], repair(lead, words), [self._say("front.as_it_is", action=words.action(lead))]]
-        return [self._change(), self._measures(), self._rule()]
+        return [self._past_and_new(), chain(self._worth(), self._moves()), self._measures(), self._rule()]
 
-    def _change(self) -> Iterator[str]:
+    def _past_and_new(self) -> Iterator[str]:
+        lead, show = self._lead, self._show
+        if lead.decisions and lead.fit and (new := sum(lead.fit.new_per_action)):
+            cases = lead.decisions.cases
+            counts = {"all": self._words.many(cases), "past": show.count(cases - new), "new": show.count(new)}
+            yield self._say("front.new_cases", lead.fit.new_per_action[0], done=self._deeds[0].done, **counts)
+
+    def _worth(self) -> Iterator[str]:
+        lead, baseline = self._lead, self._lead.evidence.baseline
+        limit = lead.decisions.limit if lead.decisions else None
+        if limit and limit.binding == "budget" and limit.saving:
+            yield self._say("front.return", amount=self._money.total(limit.saving))
+        if not baseline or leads_with_return(lead):
+            return
+        yield self._words.saving(lead, baseline, names_units=True)
+        if baseline.verdict == "chance" and baseline.against.forecast_saving and not self.alert:
+            yield self._say("front.still_advised")
+        # The baseline fills the same places another way, which leaves open what filling them is worth at all.
+        if len(self._deeds) == 2 and baseline.against.kind in ("highest", "random"):
+            unfilled = (each for each in lead.evidence.savings if each.against.kind == "same_for_all")
+            yield from (self._words.saving(lead, each) for each in unfilled)
+
+    def _moves(self) -> Iterator[str]:
         lead = self._lead
-        if lead.fit and sum(new := lead.fit.new_per_action):
-            yield self._say("front.new_cases", new[0], new=self._show.count(sum(new)), done=self._deeds[0].done)
-        limit = lead.decisions and lead.decisions.limit
-        if limit and limit.binding and limit.saving:
-            doing = self._deeds[lead.scenario.limited_action].doing(self._say("whom.so_many", limit.places or 0))
-            yield self._say(f"front.worth.{limit.binding}", doing=doing, amount=self._money.total(limit.saving))
-        if (baseline := lead.evidence.baseline) and not leads_with_return(lead):
-            yield self._words.saving(lead, baseline)
         moves = lead.swap.moves if lead.swap else ()
         if len(moves) > _MOST_MOVES:
             yield self._say("front.moves", sum(move.cases for move in moves))
@@ -161,6 +176,7 @@ class FrontPage:
                 yield self._saving_figure(saving)
             each = say(
                 "figure.each",
+                all=self._words.many(decisions.cases),
                 amount=money.each(abs(decisions.total) / decisions.cases),
                 margin=money.total(CHANCE * decisions.sd),
             )
@@ -198,12 +214,16 @@ class FrontPage:
                 self._say("figure.cannot_tell"),
                 self._say("figure.against", other=other),
             )
-        kind = "shortfall" if saving.amount < 0 else f"saving.{money.kind}"
+        kind = f"{'shortfall' if saving.amount < 0 else 'saving'}.{money.kind}"
         label = self._say(f"figure.{kind}" if saving.is_realised else f"figure.forecast_{kind}")
+        if saving.amount and saving.verdict in ("chance", "too_few"):
+            label = self._say("figure.unproven", label=label)
         key = "figure.against_with_margin" if saving.margin else "figure.against"
-        return Figure(
-            label, money.total(abs(saving.amount)), self._say(key, other=other, margin=money.total(saving.margin))
-        )
+        detail = self._say(key, other=other, margin=money.total(saving.margin))
+        decisions, usable = self._lead.decisions, self._lead.outcomes.usable
+        if saving.is_realised and decisions and usable < decisions.cases:
+            detail = self._say("figure.on_some", usable, against=detail)
+        return Figure(label, money.total(abs(saving.amount)), detail)
 
     def _third_figure(self, decisions: Decisions) -> Figure:
         """What a budget is spent on; else the result on the outcomes; else how many get the action."""
@@ -214,8 +234,11 @@ class FrontPage:
         if (realised := lead.fair_realised) is None or not check or check.verdict == "too_few":
             return self._share_figure(decisions)
         basis = "real" if lead.outcomes.rule_was_run and not lead.fit else "back_test"
-        detail = say("figure.known", decisions.known)
-        if decisions.known < decisions.cases and not lead.fit:
+        if decisions.known == decisions.cases:
+            detail = say("figure.known", all=self._words.many(decisions.cases))
+        elif lead.fit:
+            detail = say("figure.some_known", decisions.known)
+        else:
             detail = say("figure.partly_known", decisions.known, forecast=money.total(money.sign * check.expected))
         return Figure(say(f"figure.{basis}.{money.kind}"), money.total(money.sign * realised), detail)
 

@@ -9,18 +9,16 @@ from reportgen.model.finding import Finding, Severity
 from reportgen.model.place import Place
 from reportgen.model.settings import setting_line
 from reportgen.render.formats import Number, short_names
+from reportgen.render.phrases import NAME_LENGTH
 from reportgen.render.wording import Wording
 
 _MOST_OF_A_KIND = 6
-_LABEL_LENGTH = 40
 
 
 def remarks(conclusions: Conclusions, words: Wording) -> list[Finding]:
     found = [_claim(claim, conclusions, words) for claim in conclusions.claims]
     for analysis in sorted(conclusions.analyses, key=lambda each: each is not conclusions.lead):
-        found += _evidence(
-            analysis, words.label(analysis, _LABEL_LENGTH) if len(conclusions.analyses) > 1 else "", words
-        )
+        found += _evidence(analysis, words.label(analysis, NAME_LENGTH) if len(conclusions.analyses) > 1 else "", words)
         found += (_flag(flag, analysis, words) for flag in analysis.flags[:_MOST_OF_A_KIND])
     if conclusions.bridge and conclusions.bridge.failed:
         found.append(drift(conclusions.bridge, words))
@@ -88,7 +86,7 @@ def _flag(flag: Flag, analysis: Analysis, words: Wording) -> Finding:
         message = words.say(key, right=right, wrong=wrong, gain=gain, loss=loss)
         fix = words.say("remark.count_once") if flag.code == "double_counting" else fix
     names = [each.name for scenario in words.study.scenarios for each in scenario.matrices]
-    whose = short_names([matrix.name, *names], _LABEL_LENGTH)[0] if is_named else ""
+    whose = short_names([matrix.name, *names], NAME_LENGTH)[0] if is_named else ""
     return Finding(flag.code, "warning", _about(whose, message, words), fix, matrix.costs[cost].place)
 
 
@@ -113,7 +111,7 @@ def _claim(claim: ClaimCheck, conclusions: Conclusions, words: Wording) -> Findi
         whose = (
             ""
             if claim.analysis is None
-            else words.quoted(words.label(conclusions.analyses[claim.analysis], _LABEL_LENGTH))
+            else words.quoted(words.label(conclusions.analyses[claim.analysis], NAME_LENGTH))
         )
         is_exact = shown(claim.ours) == shown(claim.claimed)
         key = "right_for" if whose else "right" if is_exact else "right_rounded"

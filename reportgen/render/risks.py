@@ -38,7 +38,8 @@ def what_could_change(conclusions: Conclusions, findings: Sequence[Finding], wor
     points = points + warned if lead.decisions else warned + points
     real_gaps = [each for each in lead.breakdowns if each.gap and each.gap.is_beyond_chance]
     if len(points) < 2 and real_gaps:
-        points.append(gap(lead, max(real_gaps, key=lambda each: each.gap.size if each.gap else 0), words))
+        widest = max(real_gaps, key=lambda each: each.gap.size if each.gap else 0)
+        points.append(words.say("risk.gap", gap=gap(lead, widest, words)))
     if len(points) < 2 and lead.advice == "follow":
         is_tested = lead.outcomes.usable or not lead.decisions
         points.append(

@@ -23,6 +23,11 @@ _MOST_SHARES = 4
 _LONGEST_SHARES = 70
 
 
+def leads_with_return(lead: Analysis) -> bool:
+    """The first question about a budget is what it brings back, unless there is a policy of today to beat."""
+    return lead.kind == "budget" and lead.advice == "follow" and not lead.evidence.saving_on_current
+
+
 class Wording(RuleWords):
     def headline(self, analysis: Analysis) -> str:
         """The advice with its total: one line that stands for the whole report."""
@@ -124,7 +129,7 @@ class Wording(RuleWords):
             return self.say("caveat.too_hopeful", gap=money.total(check.realised - check.expected))
         return ""
 
-    def saving(self, analysis: Analysis, saving: Saving) -> str:
+    def saving(self, analysis: Analysis, saving: Saving, *, names_units: bool = False) -> str:
         """What the rule saves against another, and how far that can be believed."""
         money, (low, high) = self.money(analysis), saving.bounds or (saving.amount, saving.amount)
         side = "ahead" if saving.amount > 0 else "behind" if saving.amount < 0 else "level"
@@ -137,16 +142,22 @@ class Wording(RuleWords):
             key = "saved"
         if key in ("saved", "saves", "chance.ahead", "untested.ahead"):
             key = f"{key}.{money.kind}"
+        elif key == "cannot_tell" and leads_with_return(analysis) and saving.against.forecast_saving:
+            key = "unconfirmed"
+        amount = money.total(abs(saving.amount))
         return self.say(
             f"saving.{key}",
             other=self.alternative(analysis, saving.against),
-            amount=money.total(abs(saving.amount)),
+            amount=self.say("noun.in_units", amount=amount) if names_units and not self.show.currency else amount,
             margin=money.total(saving.margin),
             least=money.total(min(abs(low), abs(high))),
-            estimate=self.saving_or_loss(saving.amount, money),
-            low=self.saving_or_loss(low, money),
-            high=self.saving_or_loss(high, money),
+            estimate=self._ahead_or_behind(saving.amount, money),
+            low=self._ahead_or_behind(low, money),
+            high=self._ahead_or_behind(high, money),
         )
+
+    def _ahead_or_behind(self, amount: float, money: Money) -> str:
+        return self.say("noun.behind" if amount < 0 else "noun.ahead", amount=money.total(abs(amount)))
 
     def result(self, cost: Number, money: Money) -> str:
         """`a cost of 556`, or `a gain of 40`."""

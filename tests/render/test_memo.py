@@ -37,14 +37,16 @@ def test_page_one_of_german_credit():
     says(
         front_text(outcome),
         "Decline loans whose chance of default is 16.67% or more: 652 of 1,000",
-        "Compared with today’s cut-off of 30%, this rule would have saved 24, give or take",
-        "too little to be sure of. Of the loans approved today, 228 would be declined.",
+        "Compared with today’s cut-off of 30%, this rule would have saved 24 (in the costs’ units), give or take",
+        "so the saving is not proven. This rule is still advised, because it is forecast to be the better of the two.",
+        "Of the loans approved under today’s policy, 228 would be declined.",
+        "Saving (not proven) 24",
         "Among the 348 approved, the default rate was 9.8%.",
         "Approving a loan that defaults costs 5 times as much as declining a loan that would not default.",
-        "Defaults caught 224 266",
+        "Defaults among those declined 224 266",
         "It would have cost 556",
         "Compared with declining every loan, this rule would have saved 144",
-        "would waste only 8, or 1.5% of the total",
+        "would do better by only 8 (1.5% of the total)",
     )
     assert "Real" not in html_text(outcome)
     assert outcome.headline.endswith("652 of 1,000. Expected cost 546.")
@@ -56,8 +58,9 @@ def test_the_voucher_gives_both_totals_and_presses_neither_choice():
         "The model does no better than sending the voucher to every customer",
         "following the model brings a gain of INR 15,450",
         "every customer brings a gain of INR 15,850",
-        "could be chance",
-        "Either choice will do",
+        "chance alone could make a gap of up to INR 2,327",
+        "either will do for now",
+        "Gain missed (not proven) INR 400",
         "INR 140.45",
         "counted twice",
         "gives INR 139.85; the other INR 1.00 is unexplained",
@@ -82,24 +85,38 @@ def test_counts_get_the_headline_that_their_evidence_bears(given, headline):
     [
         (
             "no outcomes",
-            ["this rule should save", "the model’s own forecast", "Loans declined 61% against 21%"],
+            [
+                "this rule should save",
+                "the model’s own forecast",
+                "Loans declined 61% against 21%",
+                "Defaults expected among",
+            ],
             "would have",
         ),
         ("declined have no outcome", ["this rule would have saved £48,400", "untested elsewhere"], "Do not follow"),
-        ("cannot tell", ["Cannot tell", "anything from a loss of £158,500 to a saving of £31,700"], "would have saved"),
+        ("cannot tell", ["Cannot tell", "anywhere from £158,500 behind to £31,700 ahead"], "would have saved"),
         ("outcomes not in", ["no verdict on the model", "as if the rest were not in yet"], "Do not follow"),
         (
             "too hopeful",
             ["as it stands", "use the model only to rank, and decline loans at 6.5% or more"],
             "safer choice",
         ),
-        ("worthless", ["Do not follow this model", "declining every loan is the safer choice"], "not sensitive"),
+        ("worthless", ["Do not follow this model", "declining every loan is the safer choice"], "holds up"),
         ("offers", ["this rule saved $26,540", "of the chosen customers alone next time"], "Do not"),
-        ("offers with a hold-out", ["cuts the churn rate by 44%", "fits the 50% that the costs assume"], "next time"),
+        (
+            "offers with a hold-out",
+            ["cuts the churn rate by 44%", "We assumed 50%, which is within that range"],
+            "next time",
+        ),
         ("offers unmarked", ["Either the action works, or the model overstates their risk"], "Do not"),
         (
             "scorecard",
-            ["Decline loans that score 629 or less", "Of the 300 new loans, 194", "cross-validation"],
+            [
+                "Decline loans that score 629 or less",
+                "300 are new. Of the new ones, 194",
+                "learned only from others",
+                "looking back at only the",
+            ],
             "16.7%",
         ),
         ("grades", ["390 of 5,490", "The first band to be declined is “E”"], "of 6"),
@@ -108,9 +125,9 @@ def test_counts_get_the_headline_that_their_evidence_bears(given, headline):
             ["spending $8,998", "“Acceptance rate” is at least", "we assumed 30%", "A larger budget"],
             "Expected cost",
         ),
-        ("payments", ["review 120", "room for 120", "The limit is allowed for"], "no single"),
+        ("payments", ["review 120", "room for 120", "only 120 can be reviewed"], "these 120"),
         ("payments without a limit", ["Amount 25.90", "Review never 17.1% to 31.6%"], "the limit"),
-        ("by group", ["differs by “Region”"], "Isles"),
+        ("by group", ["differs by “Region”", "Check that this is fair"], "Isles"),
         ("costs alone", ["Choose “Tier 2” for cases whose probability is 32.14% or more"], "tier 2"),
     ],
 )
@@ -247,6 +264,16 @@ def test_a_limit_gives_the_cut_off_that_gets_a_place():
     says(front, "Decline the 200 loans where it pays most", f"chance of default is {edge:.1%} or more")
 
 
+def test_under_a_capacity_each_saving_names_its_yardstick_and_agrees_with_the_chart():
+    given = situations.segments(4)
+    saved = {each.against.kind: each.amount for each in conclude(given).lead.evidence.savings}
+    says(
+        front_text(reported(given)),
+        f"Compared with simply reviewing the likeliest defaults, this rule would have saved £{saved['highest']:,.0f}",
+        f"Compared with approving every loan, this rule would have saved £{saved['same_for_all']:,.0f}",
+    )
+
+
 def test_rows_that_a_filter_hides_are_named_on_page_one():
     given = replace(loans(), tables=(TableReading("cases", Place("Cases", 0, 0, 2000, 2), (), 2000, (), 35),))
     says(front_text(reported(given)), "35 rows that are hidden or filtered out in the workbook were counted too")
@@ -262,6 +289,17 @@ def test_page_one_tells_how_an_earlier_months_advice_turned_out():
     outcome = reported(situations.no_outcomes(), **situations.late_outcomes())
     says(front_text(outcome), "The advice for November 2026 turned out as forecast: a cost of £107,400")
     says(html_text(outcome), "Since December 2026", "Cost of approving a loan that defaults 400 500")
+
+
+def test_an_earlier_saving_against_another_choice_comes_with_the_like_figure():
+    def front(now, before):
+        return front_text(reported(now, **history(before)))
+
+    savings = conclude(situations.no_outcomes()).lead.evidence.savings
+    (like,) = (each.amount for each in savings if (each.against.kind, each.against.action) == ("same_for_all", 0))
+    says(front(situations.no_outcomes(), loans()), f"same way, the present advice comes to a saving of £{like:,.0f}.")
+    says(front(loans(), situations.against_today()), "so the two cannot be compared")
+    assert "The present" not in (alike := front(loans(), loans())) and "the present" not in alike
 
 
 def test_a_forecast_that_failed_last_time_is_an_alert_on_this_one():

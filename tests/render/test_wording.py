@@ -30,7 +30,7 @@ def test_a_policy_of_today_that_did_better_is_an_alert():
 def test_many_kinds_of_change_from_today_are_summed():
     given = study((0, 100, 20, 20, 400, 0), P, current=np.arange(len(P)) % 3)
     moved = sum(move.cases for move in conclude(given).lead.swap.moves)
-    says(front_text(reported(given)), f"It decides {moved:,} cases differently from today.")
+    says(front_text(reported(given)), f"This rule decides {moved:,} cases differently from today’s policy.")
 
 
 def test_a_cost_is_real_only_where_the_rule_was_run():
@@ -40,7 +40,7 @@ def test_a_cost_is_real_only_where_the_rule_was_run():
 
 def test_a_back_test_on_some_of_the_cases_gives_their_own_forecast():
     front = front_text(reported(loans(P, np.where(np.arange(len(P)) % 2, OUTCOMES, -1))))
-    says(front, "on the 1,000 with an outcome, against a forecast of £5", "Cost on the known outcomes")
+    says(front, "on only the 1,000 whose outcome is known; their forecast was £5", "Cost on the known outcomes")
 
 
 def test_the_bars_of_a_budget_agree_with_its_forecast_return():
@@ -51,7 +51,7 @@ def test_the_bars_of_a_budget_agree_with_its_forecast_return():
 def test_an_action_that_does_less_than_the_costs_assume_is_named():
     given = situations.offers(0.3)
     hopeful = replace(given, scenarios=(Scenario("Base", (Matrix.of(list(map(Fraction, (40, 20, 200, 0)))),)),))
-    says(front_text(reported(hopeful)), "less than the 90% that the costs assume, so the saving is overstated")
+    says(front_text(reported(hopeful)), "less than the 90% that we assumed, so the saving is overstated")
 
 
 def test_a_second_break_even_is_given_only_if_it_is_near():
@@ -108,7 +108,7 @@ def test_a_month_in_another_currency_is_not_compared():
 @pytest.mark.parametrize(
     ("claimed", "said"),
     [
-        ("0.2", "The claimed threshold of 0.20 is right."),
+        ("0.2", "The analyst’s own threshold, 0.20, is right."),
         ("0.8", "should be 0.20. Turning the ratio of the two error costs upside down gives 0.80."),
     ],
 )
