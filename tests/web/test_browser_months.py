@@ -122,7 +122,7 @@ def test_a_later_month_warns_of_a_correction_and_is_refreshed(page, served):
 
 
 def test_a_report_under_the_wrong_period_is_moved(page):
-    drop_at_home(page, {"May.xlsx": month(14)}, "2008-05")
+    drop_at_home(page, {"defaults May.xlsx": month(14)}, "2008-05")
     page.get_by_text("Files, revisions and period").click()
     page.get_by_label("The right period").fill("2009-05")
     press(page, "Move to this period")
