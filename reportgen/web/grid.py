@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.model.column import Kind
 from reportgen.model.finding import Finding
 from reportgen.model.place import Place, column_letters
-from reportgen.model.study import Study, TableReading
+from reportgen.model.study import Ints, Study, TableReading
 from reportgen.model.text import clip
 from reportgen.render.wording import Wording
 from reportgen.sources.sheet import Address, Sheet
@@ -115,7 +115,7 @@ def grids(sheets: Sequence[Sheet], words: Wording, marks: Sequence[Mark], opened
             return 0
         if kinds:
             return 1 if "costs" in kinds else 2 if "cases" in kinds else 3
-        return 4 if words.study.refused and not sheet.markup.hidden and len(sheet.rows) else None
+        return 4 if words.study.refused and not sheet.markup.hidden else None
 
     ranked = sorted((standing, number) for number, sheet in enumerate(sheets) if (standing := rank(sheet)) is not None)
     numbers = [number for _, number in ranked[:MAX_SHEETS]]
@@ -151,7 +151,7 @@ def _grid(number: int, sheet: Sheet, words: Wording, all_marks: Sequence[Mark], 
     marks = [mark for mark in all_marks if is_on(sheet, mark.place)]
     tables = [table for table in words.study.tables if is_on(sheet, table.place)]
     opened = [place for place in asked_for if is_on(sheet, place)]
-    in_use_rows, in_use_columns = _in_use(sheet)
+    in_use_rows, in_use_columns = sheet.rows, sheet.columns
     rows = _lines(_rows_that_matter(in_use_rows, marks, tables), MAX_ROWS, in_use_rows, (place.top for place in opened))
     labelled = [mark.labelled_at[1] for mark in marks if mark.label]
     first_columns = range(min(in_use_columns[-1] + 1, MAX_COLUMNS))
@@ -198,15 +198,7 @@ def _note(table: TableReading, words: Wording) -> str:
     return f"{table.kind.capitalize()} in {table.place.cell}: {words.rows_read(table)}"
 
 
-def _in_use(sheet: Sheet) -> tuple[np.ndarray, np.ndarray]:
-    """The true rows and columns that hold something. An empty sheet shows its first cell."""
-    filled = sheet.kinds != Kind.EMPTY
-    if not filled.any():
-        return np.zeros(1, int), np.zeros(1, int)
-    return sheet.rows[filled.any(axis=1)], sheet.columns[filled.any(axis=0)]
-
-
-def _rows_that_matter(in_use: np.ndarray, marks: Sequence[Mark], tables: Sequence[TableReading]) -> Iterator[int]:
+def _rows_that_matter(in_use: Ints, marks: Sequence[Mark], tables: Sequence[TableReading]) -> Iterator[int]:
     """The most wanted first. A table of cases is shown by its two ends."""
     yield from (mark.labelled_at[0] for mark in marks if mark.label)
     outside = np.ones(len(in_use), bool)
@@ -214,12 +206,13 @@ def _rows_that_matter(in_use: np.ndarray, marks: Sequence[Mark], tables: Sequenc
         body = range(area.top, area.bottom + 1)
         yield from (*body[: _FIRST_CASES + 1], *body[-_LAST_CASES:])
         outside &= (in_use < area.top) | (in_use > area.bottom)
-    yield from (row for mark in marks for row in (mark.labelled_at[0] - 1, mark.labelled_at[0] + 1) if row in in_use)
+    beside = (mark.labelled_at[0] + step for mark in marks for step in (-1, 1))
+    yield from (row for row in beside if in_use[0] <= row <= in_use[-1])
     rest = in_use[outside]
     yield from rest[: MAX_ROWS if len(rest) <= MAX_ROWS else _OPENED_AT_ONCE // 2].tolist()
 
 
-def _lines(wanted: Iterable[int], limit: int, in_use: np.ndarray, opened: Iterable[int]) -> list[int | range]:
+def _lines(wanted: Iterable[int], limit: int, in_use: Ints, opened: Iterable[int]) -> list[int | range]:
     """The rows or columns to show, with a range for each gap that hides something."""
     chosen = list(dict.fromkeys(wanted))[:limit]
     for start in opened:

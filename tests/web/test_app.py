@@ -199,6 +199,7 @@ def test_a_what_if_speaks_the_workbooks_decimal_mark_and_sign(client, desk):
     shown = try_out(client, desk, "comma", {"0.0.0": "99,5", "0.0.1": "-1,234"})
     assert "99.5 instead of 100" in shown
     assert shown.count("instead of") == 1
+    assert "no single cases to look up" in client.get("/token/case/comma").text
     assert "Total gain</th><td>5,591</td><td>5,563</td><td>−28</td>" in shown
 
 

@@ -68,6 +68,16 @@ def test_a_long_table_shows_its_ends_its_faults_and_the_rows_asked_for():
     assert [mark.label for mark in cells(shown, "Cases")["B301"].labels] == ["problem 1"]
 
 
+def test_a_row_that_is_left_out_says_why():
+    shown = reading(Costs=costs(), Cases=[*CASES, ["Total", 0.95, 2]])
+    assert [mark.label for mark in cells(shown, "Cases")["A5"].labels if "left out" in mark.label]
+
+
+def test_a_formula_without_a_saved_value_is_shown_as_written():
+    data = written(lambda _, sheet: sheet.write_formula("A1", "=NOSUCH(2)"))
+    assert shown_at(opened(data).sheets[0], Place("Costs", 0, 0, 0, 0)) == "=NOSUCH(2)"
+
+
 def test_a_wide_and_far_flung_sheet_stays_small_and_keeps_the_columns_in_use():
     cases = [[*(f"Note {number}" for number in range(200)), *CASES[0]], *(["x"] * 200 + row for row in CASES[1:])]
     shown = reading(Costs=[*[[]] * 5000, *costs()], Cases=cases)

@@ -33,3 +33,11 @@ def test_the_form_is_filled_in_and_read_with_the_locales_decimal_mark():
     what_if = tried({"0.0.1": "1,234", "0.0.2": "1.500"}, **sheets)
     assert what_if.groups["Amounts"][1].given == "1,234"
     assert what_if.notes == ("Do not act, event happens (false negative cost): 1.500 instead of 160",)
+
+
+def test_a_change_among_three_actions_is_named_for_its_action():
+    table = [["Action", "Cost if event", "Cost if no event"], ["Approve", 100, 0], ["Review", 8, 8], ["Decline", 0, 30]]
+    what_if = tried({"0.0.2": "90", "capacity": ""}, Costs=table, Cases=CASES)
+    assert what_if.changes.name == "Review 90"
+    counts = {each.name: (each.before, each.after) for each in what_if.effects[0].figures}
+    assert (counts["Review"], counts["Approve"], counts["Decline"]) == (("3", "0"), ("0", "1"), ("0", "2"))
