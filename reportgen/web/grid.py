@@ -151,7 +151,7 @@ def _grid(number: int, sheet: Sheet, words: Wording, all_marks: Sequence[Mark], 
     marks = [mark for mark in all_marks if is_on(sheet, mark.place)]
     tables = [table for table in words.study.tables if is_on(sheet, table.place)]
     opened = [place for place in asked_for if is_on(sheet, place)]
-    in_use_rows, in_use_columns = sheet.rows, sheet.columns
+    in_use_rows, in_use_columns = _in_use(sheet)
     rows = _lines(_rows_that_matter(in_use_rows, marks, tables), MAX_ROWS, in_use_rows, (place.top for place in opened))
     labelled = [mark.labelled_at[1] for mark in marks if mark.label]
     first_columns = range(min(in_use_columns[-1] + 1, MAX_COLUMNS))
@@ -196,6 +196,12 @@ def _grid(number: int, sheet: Sheet, words: Wording, all_marks: Sequence[Mark], 
 
 def _note(table: TableReading, words: Wording) -> str:
     return f"{table.kind.capitalize()} in {table.place.cell}: {words.rows_read(table)}"
+
+
+def _in_use(sheet: Sheet) -> tuple[Ints, Ints]:
+    """The true rows and columns that hold something. A sheet of blanks shows them all."""
+    filled = sheet.filled if sheet.filled.any() else ~sheet.filled
+    return sheet.rows[filled.any(axis=1)], sheet.columns[filled.any(axis=0)]
 
 
 def _rows_that_matter(in_use: Ints, marks: Sequence[Mark], tables: Sequence[TableReading]) -> Iterator[int]:

@@ -269,7 +269,9 @@ def test_markup_in_file_sheet_and_column_names_stays_text(page):
 
 
 def test_several_workbooks_are_listed_under_their_period_and_a_broken_one_fails_alone(page):
-    drop_at_home(page, {"north.xlsx": TIDY, "cut short.xlsx": TIDY[:500]}, "2026-11")
+    drop_at_home(
+        page, {"north.xlsx": workbook(Costs=costs(fp=41), Cases=CASES), "cut short.xlsx": TIDY[:500]}, "2026-11"
+    )
     expect(page.locator("h1")).to_have_text("1 of 2 reported")
     go_home(page)
     entries = page.locator("section", has=page.get_by_role("heading", name="2026-11")).get_by_role("listitem")

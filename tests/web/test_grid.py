@@ -88,11 +88,11 @@ def test_a_wide_and_far_flung_sheet_stays_small_and_keeps_the_columns_in_use():
 
 
 def test_sheets_that_play_no_part_open_on_request():
-    sheets = {"Costs": costs(), "Cases": CASES, "Notes": [["Read me"]]}
+    sheets = {"Costs": costs(), "Cases": CASES, "Notes": [["Read me"]], "Blank": [[" "]]}
     closed = [each for each in reading(**sheets).grids if not each.rows]
-    assert [each.name for each in closed] == ["Notes"]
+    assert [each.name for each in closed] == ["Notes", "Blank"]
     shown = reading(opened=[each.id for each in closed] + ["9.9.9", "nonsense"], **sheets)
-    assert cells(shown, "Notes")["A1"].text == "Read me"
+    assert [cells(shown, name)["A1"].text for name in ("Notes", "Blank")] == ["Read me", ""]
 
 
 def test_each_choice_for_a_column_is_read_as_it_says():
