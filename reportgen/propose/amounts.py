@@ -18,9 +18,10 @@ from reportgen.propose.cases.roles import Roles
 from reportgen.propose.context import Context, Values
 from reportgen.propose.scenarios import scenario_values
 from reportgen.propose.tables import select
+from reportgen.propose.tables.by_case import money_columns
 from reportgen.propose.tables.costs import CostProposer
 from reportgen.propose.tables.counts import from_rates, is_by_cut_off, propose_counts
-from reportgen.propose.tables.entry import Key
+from reportgen.propose.tables.entry import Key, Table
 from reportgen.propose.tables.find import find_tables, find_unlikely_tables
 from reportgen.propose.tables.matrices import Draft
 from reportgen.propose.tables.naming import name_costs, name_counts
@@ -28,8 +29,8 @@ from reportgen.propose.tables.plain import FN
 from reportgen.propose.tables.series import Series
 from reportgen.propose.tables.sides import Sides
 from reportgen.propose.tables.terms import worth_of
-from reportgen.propose.unread import ask_for_costs
-from reportgen.propose.working import claim_sweeps
+from reportgen.propose.unread import ask_about_squares, ask_for_costs
+from reportgen.propose.working import claim_sweeps, rests_on
 
 
 @dataclass
@@ -109,7 +110,7 @@ class Amounts:
 
     def _fresh_costs(self, is_stated: bool) -> Values:
         trial = self._trial
-        self._costs = select.select_costs(select.other_than(self._counts, self._found), trial)
+        self._costs = select.select_costs(self._not_drivers(select.other_than(self._counts, self._found)), trial)
         cases = self._cases and self._cases.reporting_to(trial)
         proposer = CostProposer(cases, self._scored, self.sides, self._witnesses, trial)
         has_both_errors = all(map(trial.is_stated, ("fp_cost", "fn_cost")))
@@ -128,6 +129,21 @@ class Amounts:
         if self.is_by_tab:
             return proposer.values(self.drafts) | {"scenario_names": list(self.tabs), "scenario_by_range": True}
         return proposer.values(self.drafts) | scenario_values([series.keys for series in costs] or [()], cases, trial)
+
+    def _not_drivers(self, found: list[Series]) -> list[Series]:
+        """Rates in everyday words from which the cases' own amounts are worked out are not the costs themselves."""
+        cases = self._cases
+        columns = money_columns(cases, self._scored) if cases and not self.context.settings.costs_range else []
+        if not cases or len(columns) < 2:
+            return found
+        cells = [replace(place, bottom=place.top) for index in columns if (place := cases.table.columns[index].place)]
+
+        def is_drivers(table: Table) -> bool:
+            is_named = any(isinstance(entry.slot, int) for entry in table.entries)
+            return not is_named and all(rests_on(self.context.costs, cell, [table.place]) for cell in cells[:2])
+
+        drivers = set(filter(is_drivers, {series.table for series in found}))
+        return [series for series in found if series.table not in drivers]
 
     def _one_for_each_tab(self) -> list[Series]:
         own = [[series for series in self._costs if series.table.place.sheet == tab] for tab in self.tabs]
@@ -177,6 +193,8 @@ class Amounts:
         )
         if not found and not self._cases:
             context.propose(**from_rates(context))
+            if "tp_count" not in context.proposed and not context.problems.errors:
+                ask_about_squares(context)
 
     def _slots_by_label(self, counts: Sequence[Series]) -> dict[Place, int]:
         """A count under the very label of a cost has that cost's position."""

@@ -57,7 +57,7 @@ def _mentions(sheets: Sequence[Sheet], words: Vocabulary) -> Iterator[Mention]:
         if value.readings:
             about = f"{label.text} {unit.text if unit.is_label and len(unit.text.split()) <= 4 else ''}"
             is_throughput = words.has(about, "whole_period", "part_period") and words.has(label.text, "work")
-            if is_throughput or words.has(label.text, "limit", "capacity", "budget"):
+            if is_throughput or words.has(about, "limit", "capacity", "budget"):
                 yield Mention(label, value, value.readings[-1], as_typed(setting_in(value)), about)
             continue
         for sentence in (

@@ -129,6 +129,6 @@ def _rated(found: Found, context: Context) -> dict[int, Sureness]:
 def _outlays(amounts: Amounts) -> list[tuple[str, str, float]]:
     """Acting needlessly costs what acting lays out, and seldom less."""
     drafts = [
-        draft for draft in amounts.drafts[:1] if not draft.layout.actions and draft.cost(FP) > 0 and not draft.cost(TN)
+        draft for draft in amounts.drafts[:1] if not draft.layout.actions and draft.cost(FP) > draft.cost(TN) >= 0
     ]
     return [("the cost of acting needlessly", formula(draft.terms[FP]), draft.cost(FP)) for draft in drafts]

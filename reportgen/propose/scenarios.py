@@ -35,6 +35,11 @@ def scenario_values(keys: Sequence[tuple[Key, ...]], cases: Sample | None, conte
     }
 
 
+def years_in(name: str) -> list[int]:
+    """Their last two digits: 26 for `2026` and for `FY26`."""
+    return [int(year) for year in re.findall(r"(?:\b20|\bFY ?(?:20)?)(\d\d)\b", name)]
+
+
 def _named(names: Sequence[str], words: Vocabulary) -> Values:
     if not any(names):
         return {}
@@ -44,8 +49,7 @@ def _named(names: Sequence[str], words: Vocabulary) -> Values:
             words.is_just(part, "in_force")
             for part in re.split(r"[()]", words.without(name, "cost", "benefit", "scenario") + f"({name}")
         )
-        years = re.findall(r"(?:\b20|\bFY ?(?:20)?)(\d\d)\b", name)
-        return not is_central, words.has(name, "outdated"), -int(years[-1]) if years else 0
+        return not is_central, words.has(name, "outdated"), -max(years_in(name), default=0)
 
     lead = min(names, key=standing)
     return {"scenario_names": list(names)} | ({"lead_scenario": lead} if lead != names[0] else {})

@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from reportgen.formulas.syntax import column_reference
 from reportgen.model.column import Kind
 from reportgen.model.finding import Option
-from reportgen.model.problems import quote
+from reportgen.model.problems import listing, quote
+from reportgen.model.settings import COUNT_KEYS
+from reportgen.model.study import OUTCOME_NAMES
 from reportgen.model.text import clip
 from reportgen.plan.ranges import range_text
 from reportgen.propose.cases.sample import Sample
 from reportgen.propose.context import Context, Values
 from reportgen.propose.setting_sources import labelled_cells
 from reportgen.propose.tables.by_case import money_columns
+from reportgen.propose.tables.grids import find_grids
 from reportgen.propose.tables.marks import MONEY, mark_of
 from reportgen.propose.tables.plain import FN, FP, Witnesses, clues
 from reportgen.propose.tables.units import currency_in
@@ -66,6 +69,29 @@ def ask_for_costs(cases: Sample | None, scored: Sequence[int], witnesses: Witnes
             otherwise = "Give a number, a cell or a formula; or a workbook of costs as costs_file."
             context.problems.ask("no_costs", None, f"{opening}What is the cost of {what}?", key, options, otherwise)
             opening = ""
+
+
+def ask_about_squares(context: Context) -> None:
+    """Where there are only costs, a labelled square of whole numbers may be the counts."""
+    views = (View(sheet) for sheet in context.costs.sheets if not sheet.markup.hidden)
+    for table in (grid for view in views for grid in find_grids(view, context.words, [], "columns", leniently=True)):
+        cells = [entry.cell for entry in table.entries]
+        are_whole = all(cell.kind == Kind.NUMBER and cell.number.is_integer() and cell.number >= 0 for cell in cells)
+        if len(cells) != 4 or not are_whole:
+            continue
+        # Either axis may be what happened, and either of its labels the event.
+        orders = ((0, 1, 2, 3), (0, 2, 1, 3), (3, 2, 1, 0), (3, 1, 2, 0))
+        options = [
+            Option(
+                listing([f"{name} {cells[turn].text}" for name, turn in zip(OUTCOME_NAMES, order, strict=True)]),
+                {key: f"={cells[turn].place.address}" for key, turn in zip(COUNT_KEYS, order, strict=True)},
+            )
+            for order in orders
+        ]
+        options.append(Option("They are no counts", {"counts_range": "none"}))
+        message = f"Are the numbers at {table.place} confusion counts, and which is which?"
+        context.problems.ask("counts_unclear", table.place, message, "fn_count", options)
+        return
 
 
 def note_unread(has_cases: bool, has_counts: bool, context: Context) -> None:

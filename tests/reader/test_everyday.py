@@ -205,3 +205,57 @@ def test_a_note_of_doubt_settles_no_axis():
 def test_a_note_of_doubt_about_the_probability_is_a_question():
     rows = [["Not sure if this is the chance that they come or cancel"], [], *table({"ID": IDS, "Probability": P})]
     assert [each.question.setting for each in errors({"Costs": COSTS, "Cases": rows})] == ["probability_of"]
+
+
+@pytest.mark.parametrize("years", [("2025 (last year)", "2026"), ("FY25", "FY26 (use these)")])
+def test_past_years_costs_are_no_scenario(years):
+    costs = table({"Cost": [TP, FP, FN, TN], years[0]: (1, 2, 3, 0), years[1]: MATRIX})
+    assert figures({"Costs": costs, "Cases": CASES}) == USUAL
+
+
+def test_comment_lines_do_not_turn_old_costs_into_counts():
+    def grid(tp, fp, fn, tn):
+        return [[None, "Cancels", "Stays"], ["Offer", tp, fp], ["No offer", fn, tn]]
+
+    old = [["Last year's costs"], ["# Exported: today"], ["# Source: finance"], *grid(150, 25, 210, 0)]
+    assert figures({"Costs": [*old, [], [], ["Current costs (£)"], *grid(*MATRIX)]}) == ([MATRIX], None, [])
+
+
+def test_not_yet_beside_only_events_is_a_question():
+    cases = table({"ID": IDS, "Probability": P, "Outcome": ["Yes" if each else "Not yet" for each in Y]})
+    sheets = {"Costs": COSTS, "Cases": cases}
+    assert likeliest(sheets) == USUAL
+    assert figures(sheets, {"unknown_value": "Not yet"})[1] == [P, [each or -1 for each in Y]]
+
+
+def test_a_limit_may_be_worded_after_its_number():
+    sheets = {"Costs": COSTS, "Cases": CASES, "Notes": [["The van is booked for", 2, "surveys, no more"]]}
+    assert [each.question.setting for each in errors(sheets)] == ["capacity"]
+
+
+def test_a_square_of_whole_numbers_beside_costs_alone_is_a_question():
+    tally = [[None, "First: flawed", "First: good"], ["Second: flawed", 56, 7], ["Second: good", 9, 42]]
+    assert likeliest({"Costs": COSTS, "Tally": tally}) == ([MATRIX], None, [(56, 7, 9, 42)])
+
+
+def test_an_outline_of_two_actions_with_two_states_each():
+    acting = [["If we swap it"], ["it was failing", 20], ["it was not failing", 90]]
+    waiting = [["If we do not swap it"], ["it was failing", 210], ["it was not failing", 5]]
+    assert likeliest({"Costs": [*acting, [], *waiting], "Cases": CASES}) == USUAL
+
+
+def test_four_columns_in_plain_words_are_costs_by_case():
+    by_case = {label: [cost + row for row in range(6)] for label, cost in zip(PLAIN, MATRIX, strict=True)}
+    sheets = {"Cases": table({"ID": IDS, "Probability": P, **by_case, "Outcome": Y})}
+    assert likeliest(sheets)[:2] == ([tuple(by_case.values())], [P, Y])
+
+
+def test_a_column_that_sums_the_others_is_the_cost_whatever_its_name():
+    def edit(book, _):
+        sheet = book.get_worksheet_by_name("Costs")
+        sheet.write_row(0, 1, ["Tank", "Freshness", "All in"])
+        for row, cost in enumerate(MATRIX, 1):
+            sheet.write_row(row, 1, [cost - 2, 2])
+            sheet.write_formula(row, 3, f"=SUM(B{row + 1}:C{row + 1})", None, cost)
+
+    assert figures(edited(edit)) == USUAL

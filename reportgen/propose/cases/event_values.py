@@ -23,12 +23,24 @@ def propose_event_values(sample: Sample, index: int, witnesses: Witnesses, p: Fl
     stated = {spelling(each) for each in (*settings.event_value, *settings.no_event_value)}
     unknown = [each for each in values if is_unknown(each, values, sample.words) and spelling(each) not in stated]
     unknown += [each for each in values if spelling(each) in map(spelling, settings.unknown_value)]
-    known = [each for each in values if each not in unknown]
+    # With nothing else for a case in which it did not happen, "Not yet" may be just that.
+    not_yet = [each for each in unknown if sample.words.is_just(each, "not_yet") and len(values) == 2]
+    not_yet = [] if settings.unknown_value else not_yet
+    known = [each for each in values if each not in unknown or (each in not_yet and settings.event_value)]
+    unknown = [each for each in unknown if each not in known]
     meanings = _as_stated(known, sample) if stated else meanings_of(known, sample[index], witnesses, p)
     if meanings is None:
         options = [Option(f"{quote(value)} means that it happened", {"event_value": value}) for value in known]
         message = f"Which value of {quote(column.heading)} at {column.place} means the event?"
         sample.problems.ask("event_value_unclear", column.place, message, "event_value", options)
+        return None
+    if not_yet and set(meanings.values()) == {1}:
+        options = [
+            Option("It did not happen", {"no_event_value": not_yet[0]}),
+            Option("It is not known yet", {"unknown_value": not_yet[0]}),
+        ]
+        message = f"What does {quote(not_yet[0])} under {quote(column.heading)} at {column.place} mean?"
+        sample.problems.ask("event_value_unclear", column.place, message, "no_event_value", options)
         return None
     if vague := [each for each in unknown if each not in DASHES]:
         context.complete(unknown_value=list(dict.fromkeys([*settings.unknown_value, *vague])))

@@ -13,8 +13,11 @@ from reportgen.model.study import OUTCOME_NAMES
 from reportgen.propose.cases.sample import Sample
 from reportgen.propose.tables.anchors import anchor_of
 from reportgen.propose.tables.marks import MONEY, mark_of
+from reportgen.propose.tables.plain import shared_words
 from reportgen.propose.tables.terms import Doubt, Term
 from reportgen.propose.tables.units import are_mixed, currency_in, scale_hidden_by, scale_in
+
+_MOST_COLUMNS = 60
 
 
 def column_term(sample: Sample, index: int, sign: int | None = None) -> Term:
@@ -46,9 +49,19 @@ def money_columns(sample: Sample, scored: Sequence[int]) -> list[int]:
             and not words.says_percent(heading)
         )
 
-    return [
-        index for index in sample.free if index not in scored and is_money(index) and not sample.rests_on(index, scored)
-    ]
+    free = [index for index in sample.free if index not in scored]
+    named = list(filter(is_money, free)) or _four_outcomes(sample, free)
+    return [index for index in named if not sample.rests_on(index, scored)]
+
+
+def _four_outcomes(sample: Sample, free: Sequence[int]) -> list[int]:
+    """Columns of numbers in a row that are headed as two actions crossed with two states."""
+    for start in range(min(len(free), _MOST_COLUMNS) - 3):
+        headings = [sample.heading(index) for index in free[start : start + 4]]
+        is_crossed = len(shared_words(headings, sample.words)) >= 4
+        if is_crossed and all(np.isfinite(sample[index].numbers).any() for index in free[start : start + 4]):
+            return list(free[start : start + 4])
+    return []
 
 
 def named_for_outcomes(sample: Sample, scored: Sequence[int]) -> tuple[dict[int, Term], dict[int, Term]]:

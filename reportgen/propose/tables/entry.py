@@ -1,5 +1,6 @@
 """What every layout of a small table comes down to: numbers, each with the labels that explain it."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import reduce
@@ -13,6 +14,7 @@ from reportgen.sources.view import Cell, View
 
 Role = Literal["scenario", "segment", "model", "item", ""]
 _ROLES: tuple[Role, ...] = ("scenario", "segment", "model", "item")
+_COMMENT = re.compile(r"# ?\w+:")  # "# Exported: today" is no title, and its sign counts nothing
 _TITLE_REACH = 4
 _FACTS_REACH = 12
 
@@ -120,7 +122,7 @@ def _lines(view: View, rows: range, columns: range) -> tuple[str, ...]:
         if rows.step > 0 and cells and (len(cells) > 1 or _heads_a_table(view, row, columns)):
             break
         lines += [" ".join(cell.text for cell in cells)] if cells else []
-    return tuple(lines)
+    return tuple(line for line in lines if not _COMMENT.match(line))
 
 
 def _heads_a_table(view: View, row: int, columns: range) -> bool:

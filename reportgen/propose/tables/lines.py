@@ -92,6 +92,17 @@ def _priced_items(lines: list[Line], words: Vocabulary) -> Line | None:
     return next((amounts for prices, amounts in others if multiply_to(quantities[0], prices, amounts)), None)
 
 
+def _adds_up_the_others(lines: list[Line]) -> bool:
+    """Whether the last line is by its formulas the total of parts that have no names of scenarios or segments."""
+    *parts, last = lines or [[]]
+    is_keyed = any(key.role for line in lines for key in line[0].headings)
+    if len(parts) < 2 or is_keyed or any(len(part) != len(last) or part[0].item for part in parts):
+        return False
+    sums = [sum(map(_number, row)) for row in zip(*parts, strict=True)]
+    are_sums = all(abs(total - _number(entry)) <= _A_CENT for total, entry in zip(sums, last, strict=True))
+    return are_sums and any(sums) and any(entry.cell.formula for entry in last)
+
+
 def with_counts_marked(lines: list[Line], words: Vocabulary) -> list[Line]:
     """In `Bales | Cost per bale | Total cost`, the products show that the bales are the counts."""
     totals = [line for line in lines if _is_total(line, words)]
@@ -124,6 +135,8 @@ def worth_reading(lines: list[Line], table: Table, words: Vocabulary) -> list[Li
     """Beside a column that is headed as costs, totals, rates and columns of other things are left."""
     if product := _priced_items(lines, words):
         return [product]
+    if _adds_up_the_others(lines):
+        return lines[-1:]
     amounts = [line for line in lines if line_mark(line, words) != "rate"]
     # With nothing else to go by, "Total cost" or "Expected loss" is the amount of one case.
     plain = [line for line in amounts if not _is_summary(line, lines, words)] or amounts

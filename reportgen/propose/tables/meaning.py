@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
-from reportgen.propose.tables.entry import Entry, Table
+from reportgen.propose.tables.entry import Entry, Plain, Table
 from reportgen.propose.tables.lines import Line, line_mark, plain_headings
 from reportgen.propose.tables.marks import MONEY, Mark, is_pure, mark_of
 from reportgen.propose.tables.units import currency_in
@@ -12,7 +12,9 @@ from reportgen.propose.vocabulary import Vocabulary
 
 def marks_of(line: Line, table: Table, words: Vocabulary) -> dict[Entry, Mark | None]:
     """The nearest label that speaks settles it."""
-    own = {entry: mark_of(entry.label, words) if isinstance(entry.slot, int) else None for entry in line}
+    # In everyday labels, a word such as "saved" may be the outcome's. One that they all have is not.
+    all_say_one = len({mark_of(entry.label, words) for entry in line}) == 1 and isinstance(line[0].slot, Plain)
+    own = {entry: mark_of(entry.label, words) if isinstance(entry.slot, int) or all_say_one else None for entry in line}
     siblings = {mark for mark in own.values() if mark}
     marked_slots = {entry.slot for entry, mark in own.items() if mark in MONEY}
     count_slots = {entry.slot for entry, mark in own.items() if mark == "count"}

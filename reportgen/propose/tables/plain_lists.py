@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from reportgen.model.settings import setting_key
 from reportgen.model.text import normalise
@@ -29,6 +30,9 @@ def plain_anchors(
         if any(anchor.is_textbook for anchor in known) or len({anchor.slot for anchor in known}) == 4:
             continue
         labels = {row: _label(view, row, column, words) for row in run}
+        if len(run) == 4 and run[2] > run[1] + 1 and all(titles := [_section(view, row, column) for row in run[::2]]):
+            # An outline: two actions, each over its two states.
+            labels = {row: f"{titles[turn // 2]}, {labels[row]}" for turn, row in enumerate(run)}
         distinct = list(dict.fromkeys(labels.values()))
         windows = [distinct[start : start + 4] for start in range(max(len(distinct) - 3, 1))]
         if len(windows) > _MOST_WINDOWS:
@@ -62,9 +66,20 @@ def _runs(view: View, words: Vocabulary) -> Iterator[tuple[int, list[int]]]:
             if not runs or row > runs[-1][-1][0] + 1:
                 runs.append([])
             runs[-1].append((row, amount))
+        for one, other in pairwise(runs):
+            rows_of_both = [row for row, _ in (*one, *other)]
+            are_sections = all(len(run) == 2 and _section(view, run[0][0], column) for run in (one, other))
+            if are_sections and other[0][0] - one[-1][0] <= _REACH:
+                yield column, rows_of_both
         for run in (run for run in runs if 1 < len(run) <= _LONGEST_RUN):
             if kept := [row for row, amount in run if not _is_another_figure(view[row, column].text, amount, words)]:
                 yield column, kept
+
+
+def _section(view: View, row: int, column: int) -> str:
+    """The text that stands alone over a run of rows."""
+    title = view[row - 1, column]
+    return title.text if title.is_label and not view[row - 1, column + 1] else ""
 
 
 def _amount(view: View, row: int, column: int, words: Vocabulary) -> Cell | None:

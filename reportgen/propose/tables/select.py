@@ -6,9 +6,11 @@ from dataclasses import replace
 
 from reportgen.model.column import Kind
 from reportgen.model.place import Place
+from reportgen.model.problems import listing, quote
 from reportgen.model.settings import is_none
 from reportgen.plan.ranges import required_area
 from reportgen.propose.context import Context
+from reportgen.propose.scenarios import years_in
 from reportgen.propose.setting_sources import is_current
 from reportgen.propose.tables.entry import Entry, Plain, Table, span
 from reportgen.propose.tables.marks import MONEY, Mark
@@ -27,13 +29,32 @@ def current_series(tables: Iterable[Table], made_from: Sequence[Place], context:
             gone = span(entry.cell for entry in set(table.entries).difference(current))
             context.note("not_current", gone, f"Amounts in {gone} are hidden or struck through, and were not used.")
         table.entries, table.is_hidden = current or table.entries, table.is_hidden or not current
-        own = split(table, context.words)
+        own = _without_past_periods(split(table, context.words), context)
         found += [series for series in own if not context.words.has(series.name, "for_reference")] or own
     return [
         each
         for each in found
         if not any(rests_on(context.costs, entry.cell.place, made_from) for entry in each.entries[:4])
     ]
+
+
+def _without_past_periods(found: list[Series], context: Context) -> list[Series]:
+    """Last year's costs are no scenario where they are called so, or where another year's are marked as in force."""
+    words = context.words
+    dated = [series for series in found if not series.is_counts and years_in(series.name)]
+    in_force = [series for series in dated if words.has(series.name, "in_force")]
+    past = [
+        series
+        for series in found
+        if (words.has(series.name, "past_period") and not series.is_counts)
+        or (len(in_force) == 1 and series in dated and years_in(series.name) < years_in(in_force[0].name))
+    ]
+    current = [series for series in found if series not in past]
+    if not past or all(series.is_counts for series in current):
+        return found
+    names = listing([quote(series.name) for series in past])
+    context.note("not_current", past[0].place, f"The amounts for {names} are of the past, and were not used.")
+    return current
 
 
 def _has_struck_label(entry: Entry) -> bool:
