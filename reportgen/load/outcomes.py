@@ -71,7 +71,10 @@ def _ask_what_it_means(
 def read_outcomes(columns: Columns, matters: Mask | None = None) -> Ints:
     settings = columns.settings
     index = columns.chosen("outcome_column", "outcome")
-    is_asked_about = any(each.question and each.question.setting == "event_value" for each in columns.problems.findings)
+    is_asked_about = any(
+        each.code == "event_value_unclear" or (each.question and each.question.setting == "event_value")
+        for each in columns.problems.findings
+    )
     if index is None or is_asked_about:
         return np.full(len(columns), UNKNOWN, np.int8)
     yes = settings.event_value or (() if settings.no_event_value else ("yes",))

@@ -3,16 +3,12 @@
 from collections.abc import Mapping
 
 from reportgen.model.plan import Plan
-from reportgen.model.settings import SPECS, SettingValue, toml_line, toml_value
+from reportgen.model.settings import SPECS, toml_line, toml_value
 
 _INTRODUCTION = """\
 # The whole reading. Edit it, and give it with --config: nothing is then inferred.
 # A cell under [labels] is found again by its labels if its table moves."""
 _COMMENT_COLUMN = 56
-
-
-def settings_text(settings: Mapping[str, SettingValue]) -> str:
-    return "".join(f"{toml_line(key, value)}\n" for key, value in settings.items())
 
 
 def plan_text(plan: Plan) -> str:

@@ -24,6 +24,7 @@ from reportgen.sources.view import Cell
 
 _NUMBER_IN_PROSE = re.compile(rf"(?<![\w.,/-])(?!(?:19|20)\d\d\b)(?:{CURRENCY} ?)?\d+(?:,\d{{3}})*k?(?![\w%/-]|[.,]\d)")
 _WORDS_OF_A_UNIT = 3
+_LONGEST_NAME = 7  # words, beyond which a label is a sentence
 _MOST_OPTIONS = 5
 
 
@@ -151,7 +152,8 @@ def _may_count_cases(mention: Mention, cases: int, words: Vocabulary) -> bool:
     is_priced = mention.is_money or mark_of(about, words) in MONEY
     # In "Max call length (min)", what it is in comes last.
     last_word = words.without(about, "limit", "filler").rpartition(" ")[2] if mention.cell else about.partition(" ")[0]
-    is_measured = words.is_just(last_word, "measure") or words.has(about, "threshold", "score", "probability")
+    ends_in_a_unit = words.is_just(last_word, "measure") and (not mention.cell or len(about.split()) <= _LONGEST_NAME)
+    is_measured = ends_in_a_unit or words.has(about, "threshold", "score", "probability")
     return (is_count or is_share) and not (is_priced or is_measured or _is_for_each_thing(mention.about, words))
 
 

@@ -1,6 +1,7 @@
 """Asks, or says so, where something that was passed over may have been meant as the costs or the cases."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from reportgen.formulas.syntax import column_reference
 from reportgen.model.column import Kind
@@ -19,7 +20,7 @@ from reportgen.propose.tables.marks import MONEY, mark_of
 from reportgen.propose.tables.plain import FN, FP, Witnesses, clues
 from reportgen.propose.tables.units import currency_in
 from reportgen.sources.sheet import Sheet
-from reportgen.sources.view import View
+from reportgen.sources.view import Cell, View
 
 _ROWS_OF_A_LARGE_TABLE = 25
 _SHORTEST_RUN = 6
@@ -47,6 +48,7 @@ def ask_for_costs(cases: Sample | None, scored: Sequence[int], witnesses: Witnes
         (f"{clip(text)}: {cell.text} in {cell.place}", text, f"={cell.place.address}")
         for text, cell in (priced or labelled)[:40]
     ]
+    amounts = amounts or [(f"{cell.text} in {cell.place}", "", f"={cell.place.address}") for cell in _bare(context)]
     for index in money_columns(cases, scored) if cases else ():
         assert cases is not None
         amounts.append(
@@ -69,6 +71,12 @@ def ask_for_costs(cases: Sample | None, scored: Sequence[int], witnesses: Witnes
             otherwise = "Give a number, a cell or a formula; or a workbook of costs as costs_file."
             context.problems.ask("no_costs", None, f"{opening}What is the cost of {what}?", key, options, otherwise)
             opening = ""
+
+
+def _bare(context: Context) -> list[Cell]:
+    """The first numbers that belong to no table."""
+    cells = (View(sheet)[at] for sheet in context.costs.sheets for at in sheet.searchable(sheet.is_value))
+    return list(islice((cell for cell in cells if cell.readings), _AMOUNTS_OFFERED))
 
 
 def ask_about_squares(context: Context) -> None:

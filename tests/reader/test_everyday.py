@@ -259,3 +259,28 @@ def test_a_column_that_sums_the_others_is_the_cost_whatever_its_name():
             sheet.write_formula(row, 3, f"=SUM(B{row + 1}:C{row + 1})", None, cost)
 
     assert figures(edited(edit)) == USUAL
+
+
+def test_hours_beside_money_are_a_question_however_they_are_worded():
+    units = ["technician hours", "technician hours", "dollars refunded", "dollars"]
+    costs = table({"Outcome": [TP, FP, FN, TN], "Cost": MATRIX, "Unit": units})
+    assert [each.code for each in errors({"Costs": costs, "Cases": CASES})] == ["mixed_units"]
+
+
+def test_a_part_of_each_cost_is_no_count():
+    costs = table({"Outcome": PLAIN, "EUR": MATRIX, "of which labour": (10, 40, 100, 2)})
+    assert likeliest({"Costs": costs, "Cases": CASES}) == USUAL
+
+
+def test_a_limit_whose_sentence_ends_in_a_unit_is_still_a_question():
+    notes = [["Most lifts possible if we get the barge for one week", 2]]
+    assert [each.question.setting for each in errors({"Costs": COSTS, "Cases": CASES, "Plan": notes})] == ["capacity"]
+
+
+def test_amounts_may_stand_before_their_labels():
+    assert likeliest({"Costs": table({"Cost": MATRIX, "When": PLAIN}), "Cases": CASES}) == USUAL
+
+
+def test_numbers_without_labels_are_offered_as_the_costs():
+    miss, _ = errors({"Sheet2": [[20, 90], [210, 5]], "Cases": CASES})
+    assert "=Sheet2!A2" in miss.question.choices

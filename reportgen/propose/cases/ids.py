@@ -35,7 +35,8 @@ def _claim(sample: Sample, index: int) -> int:
     if len(values) < min(2, len(sample)) or are_measures or is_personal or mark_of(column.heading, words):
         return 0
     are_codes = all(re.fullmatch(r"\S*\d\S*|[^\W\d]+ \d+", value) for value in values)
-    is_named = words.has(column.heading, "id") and (are_codes or not any(" " in value for value in values))
+    may_be_names = not are_codes and any(" " in value for value in values)
+    is_named = "id" in normalise(column.heading).split() or (words.has(column.heading, "id") and not may_be_names)
     if is_named and (varies or index == columns[0]) and not words.is_just(column.heading, "weight"):
         # A tariff code or a product code varies too, but names no case.
         return 1 if "code" in normalise(column.heading).split() else 2

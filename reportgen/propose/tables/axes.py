@@ -51,7 +51,9 @@ class AxisWords:
         if len(text.split()) > _LONGEST_AXIS_LABEL:
             return 0
         has = self.words.has
-        strong = has(text, "actual") - has(self.words.without(text, "model") or text, "predicted")
+        # "We would win" is no thing that we do.
+        own = self.words.without(text, "model", "supposition")
+        strong = has(text, "actual") - has(own or text, "predicted")
         is_flag = self.words.is_just(text, "yes") and not in_corner
         return PLAINLY * strong or (has(text, "actual_hint") and not is_flag) - has(text, "predicted_hint")
 

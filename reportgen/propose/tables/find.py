@@ -75,10 +75,10 @@ def find_unlikely_tables(context: Context, witnesses: Witnesses) -> Iterator[Tab
     groups = [(*each, view) for view in map(View, sheets) for each in plain_anchors(view, {}, witnesses, words, True)]
     yield from grids
     if groups and not grids:
-        _, best, _ = max(groups, key=lambda each: each[0] + (len(each[1]) == 4))
-        # Counts and costs may be two lists with the same labels.
-        alike = [each for each in groups if list(each[1].values()) == list(best.values())]
-        for table in _plain_lists(alike, words):
+        # Counts and costs may be two such lists.
+        best, *rest = sorted(groups, key=lambda each: -each[0] - (len(each[1]) == 4))
+        second = [each for each in rest[:1] if len(each[1]) == len(best[1]) == 4 and 2 * each[0] > best[0]]
+        for table in _plain_lists([best, *second], words):
             table.is_doubtful = True
             yield table
 

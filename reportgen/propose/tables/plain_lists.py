@@ -83,12 +83,14 @@ def _section(view: View, row: int, column: int) -> str:
 
 
 def _amount(view: View, row: int, column: int, words: Vocabulary) -> Cell | None:
-    """The first number after the row's first label, past any descriptions."""
+    """The first number after the row's first label, past any descriptions, or else the one number before it."""
     before = view[row, column - 1]
     if not view[row, column] or (before.is_label and not _is_a_key(view, row, column - 1, words)):
         return None
     after = [view[row, column + step] for step in range(1, _REACH + 1)]
-    return next((cell for cell in after if cell.is_value or _is_nothing(cell, words)), None)
+    amount = next((cell for cell in after if cell.is_value or _is_nothing(cell, words)), None)
+    is_amount_first = before.is_value and not any(after) and not view[row, column - 2]
+    return before if is_amount_first else amount
 
 
 def _is_nothing(cell: Cell, words: Vocabulary) -> bool:

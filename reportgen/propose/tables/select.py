@@ -142,11 +142,19 @@ def select_counts(found: Sequence[Series], costs: Sequence[Series], context: Con
 
 def _are_counts_beside(series: Series, costs: Sequence[Series]) -> bool:
     """Unmarked whole numbers under the very labels that the costs have, in the business's own words."""
-    is_alike = any(_slots(series) == _slots(each) for each in costs) and not any(
-        isinstance(each, int) for each in _slots(series)
-    )
-    are_whole = all(entry.cell.number.is_integer() and entry.cell.number >= 0 for entry in series.marks)
-    return is_alike and are_whole and not series.is_money and not series.table.is_hidden
+
+    def is_part(whole: Series) -> bool:
+        amounts = {entry.slot: abs(entry.cell.number) for entry in whole.marks}
+        return all(entry.cell.number <= amounts[entry.slot] for entry in series.marks)
+
+    are_whole = all(entry.cell.number.is_integer() and entry.cell.number > 0 for entry in series.marks)
+    alike = _alike(series, costs)
+    return bool(alike) and are_whole and not series.is_money and not series.table.is_hidden and not is_part(alike[0])
+
+
+def _alike(series: Series, costs: Sequence[Series]) -> list[Series]:
+    is_in_own_words = not any(isinstance(slot, int) for slot in _slots(series))
+    return [each for each in costs if is_in_own_words and _slots(each) == _slots(series)]
 
 
 def _within(

@@ -168,6 +168,12 @@ def _measure(term: Term, words: Vocabulary) -> str:
     own = [term.units[1], *re.findall(r'"([^"]*)"', term.units[2]), *_in_brackets(term.label), term.units[0]]
     for text in own:
         is_for_a_while = words.has(text, "part_period", "whole_period")
-        if is_for_a_while or (words.only(text, "measure", "work") and not currency_in(text)):
+        # In a column of units, "technician hours" are hours.
+        is_measure = words.only(text, "measure", "work") or (text == own[0] and _ends_in_a_measure(text, words))
+        if is_for_a_while or (is_measure and not currency_in(text)):
             return re.sub(r"^.*?(?=per\b|/)", "", text) if is_for_a_while else text
     return "per day" if words.has(term.label, "part_period") else ""
+
+
+def _ends_in_a_measure(unit: str, words: Vocabulary) -> bool:
+    return words.is_just(unit.rpartition(" ")[2], "measure") and not words.has(unit, "per")

@@ -9,12 +9,14 @@ from xml.etree.ElementTree import Element
 
 from python_calamine import CalamineSheet, CalamineWorkbook
 
+from reportgen.model.column import Kind
 from reportgen.model.place import Place
 from reportgen.sources.formats.grid import Contents, from_calamine
 from reportgen.sources.formats.package import Package
 from reportgen.sources.formats.xlsx_scan import TRUE, SheetScan, Styles, whole_rows
 from reportgen.sources.formats.xlsx_squeeze import Squeezed
 from reportgen.sources.limits import MAX_CELLS, MAX_SHEETS, CellBudget, require_within
+from reportgen.sources.sheet import Sheet
 
 _FALSE = ("0", "false")
 _OTHER_SHEETS = ("chartsheet", "dialogsheet", "xlMacrosheet", "xlIntlMacrosheet")
@@ -43,7 +45,7 @@ def load(package: Package, budget: CellBudget) -> Contents:
     styles, mended = _styles(package), _without_missing_sheets(package)
     loaded = [index for index, element in enumerate(listed) if _link(element)]
 
-    markups, squeezed, planned = {}, {}, CellBudget()
+    scans, squeezed, planned = {}, {}, CellBudget()
     with ThreadPoolExecutor(1) as background:
         # Calamine releases the GIL, so it reads the shared strings and the large sheets during the pass.
         opening = background.submit(package.workbook, mended)
@@ -61,16 +63,27 @@ def load(package: Package, budget: CellBudget) -> Contents:
             planned.spend(squeezed[part].cells if part in squeezed else scan.cells)
             scan.markup.hidden = listed[index].get("state", "visible") != "visible"
             scan.markup.may_be_stale |= _may_be_stale(calculation)
-            markups[index] = scan.markup
+            scans[index] = scan
     replaced = {part: each.squeezed() for part, each in squeezed.items()}
     book = package.workbook(mended | replaced) if replaced else opening.result()
 
     sheets, tables = [], dict[str, Place]()
     for index, part in parts.items():
         source = early.pop(index).result() if index in early else _values(book, loaded.index(index))
-        sheets.append(from_calamine(source, markups[index], budget, squeezed[part].kept if part in squeezed else None))
+        kept = squeezed[part].kept if part in squeezed else None
+        sheets.append(from_calamine(source, scans[index].markup, budget, kept))
+        _restore_negatives(sheets[-1], scans[index])
         tables |= _tables(package, source.name, part)
     return Contents(sheets, _names(workbook, listed), tables)
+
+
+def _restore_negatives(sheet: Sheet, scan: SheetScan) -> None:
+    """Calamine gives a negative number in a date format as a time of day."""
+    is_time = (sheet.kinds == Kind.DATE) & (sheet.numbers < 1)
+    for (row, column), number in scan.negatives() if is_time.any() else ():
+        at = sheet.rows.searchsorted(row), sheet.columns.searchsorted(column)
+        if is_time[at]:
+            sheet.kinds[at], sheet.numbers[at] = Kind.NUMBER, number
 
 
 def _worksheets(package: Package, listed: list[Element]) -> dict[int, str]:

@@ -11,12 +11,13 @@ from typing import NamedTuple
 
 from reportgen.sources.formats.xlsx_cells import ADDRESS, Formats, Formulas, SheetXml, address, attributes_in, index_of
 from reportgen.sources.limits import SHEET_COLUMNS, CellBudget, require_within
-from reportgen.sources.sheet import Markup
+from reportgen.sources.sheet import Address, Markup
 
 TRUE = ("1", "true")
 _CELL = re.compile(ADDRESS + rb"([^>]*)")
 _COLUMN = re.compile(rb'<c(?: r="([A-Z]{1,3})\d|[\s>/])')
 _DOUBTFUL_VALUE = re.compile(rb"<(?:/f|f(?:\s[^>]*)?/)>\s*(?:(</c>)|<v\s*/>|<v>\s*</v>|(<v>0(?:\.0)?</v>))")
+_NEGATIVE = re.compile(rb"<v>(-\d+(?:\.\d*)?(?:[eE][-+]?\d+)?)</v>")
 _HIDDEN_ROW = re.compile(rb'<row\s(?=[^>]*hidden="(?:1|true)")[^>]*?\br="(\d+)"')
 _COLUMN_SETTINGS = re.compile(rb"<col(\s[^>]*)")
 _MERGE = re.compile(rb'<mergeCell\s[^>]*?ref="([A-Z]+)(\d+):([A-Z]+)(\d+)"')
@@ -85,6 +86,12 @@ class SheetScan:
             self.markup.unsaved += [address(*each) for each in self._zeros_and_blanks]
             self.markup.may_be_stale = True
         return True
+
+    def negatives(self) -> Iterator[tuple[Address, float]]:
+        for chunk in self._xml:
+            for found in _NEGATIVE.finditer(chunk):
+                if cell := _CELL.match(chunk, chunk.rfind(b"<c ", 0, found.start())):
+                    yield address(cell[1], cell[2]), float(found[1])
 
     def _note_hidden_columns(self, chunk: bytes) -> None:
         for about in map(attributes_in, _COLUMN_SETTINGS.findall(chunk)):
