@@ -16,6 +16,7 @@ from reportgen.propose.carry import LastPlan, costs_to_keep
 from reportgen.propose.cases.groups import names_in_columns
 from reportgen.propose.cases.roles import Roles
 from reportgen.propose.context import Context, Values
+from reportgen.propose.no_costs import ask_for_costs
 from reportgen.propose.scenarios import scenario_values
 from reportgen.propose.tables import select
 from reportgen.propose.tables.by_case import money_columns
@@ -29,7 +30,7 @@ from reportgen.propose.tables.plain import FN
 from reportgen.propose.tables.series import Series
 from reportgen.propose.tables.sides import Sides
 from reportgen.propose.tables.terms import worth_of
-from reportgen.propose.unread import ask_about_squares, ask_for_costs
+from reportgen.propose.unread import ask_about_squares
 from reportgen.propose.working import claim_sweeps, rests_on
 
 

@@ -1,82 +1,18 @@
-"""Asks, or says so, where something that was passed over may have been meant as the costs or the cases."""
+"""Asks, or says so, where something that was passed over may have been meant as the counts or the cases."""
 
-from collections.abc import Sequence
-from itertools import islice
-
-from reportgen.formulas.syntax import column_reference
 from reportgen.model.column import Kind
 from reportgen.model.finding import Option
-from reportgen.model.problems import listing, quote
+from reportgen.model.problems import listing
 from reportgen.model.settings import COUNT_KEYS
 from reportgen.model.study import OUTCOME_NAMES
-from reportgen.model.text import clip
 from reportgen.plan.ranges import range_text
-from reportgen.propose.cases.sample import Sample
 from reportgen.propose.context import Context, Values
-from reportgen.propose.setting_sources import labelled_cells
-from reportgen.propose.tables.by_case import money_columns
 from reportgen.propose.tables.grids import find_grids
-from reportgen.propose.tables.marks import MONEY, mark_of
-from reportgen.propose.tables.plain import FN, FP, Witnesses, clues
-from reportgen.propose.tables.units import currency_in
 from reportgen.sources.sheet import Sheet
-from reportgen.sources.view import Cell, View
+from reportgen.sources.view import View
 
 _ROWS_OF_A_LARGE_TABLE = 25
 _SHORTEST_RUN = 6
-_AMOUNTS_OFFERED = 8
-_ERRORS = {
-    FN: ("fn_cost", "missing a case in which the event happens"),
-    FP: ("fp_cost", "acting on a case in which it does not"),
-}
-
-
-def ask_for_costs(cases: Sample | None, scored: Sequence[int], witnesses: Witnesses, context: Context) -> None:
-    """Any labelled amount or column of money may be one, the likeliest by its words."""
-    words = context.words
-    labelled = [
-        (label.text, value)
-        for label, value, _ in labelled_cells(context.costs.sheets)
-        if value.readings and value.readings[-1]
-    ]
-    priced = [
-        each
-        for each in labelled
-        if mark_of(each[0], words) in MONEY or currency_in(f"{each[0]} {each[1].text} {each[1].number_format}")
-    ]
-    amounts = [
-        (f"{clip(text)}: {cell.text} in {cell.place}", text, f"={cell.place.address}")
-        for text, cell in (priced or labelled)[:40]
-    ]
-    amounts = amounts or [(f"{cell.text} in {cell.place}", "", f"={cell.place.address}") for cell in _bare(context)]
-    for index in money_columns(cases, scored) if cases else ():
-        assert cases is not None
-        amounts.append(
-            (
-                f"The column {quote(cases.heading(index))}",
-                cases.heading(index),
-                f"={column_reference(cases.table.name_of(index))}",
-            )
-        )
-    where = f"in {context.settings.costs_range}" if context.settings.costs_range else f"in {context.files.costs.name}"
-    opening = "" if context.is_stated("fp_cost", "fn_cost") else f"No table of costs was found {where}. "
-    for slot, (key, what) in _ERRORS.items():
-        if not context.is_stated(key):
-            fits = {each: sum(clues([each[1]], witnesses, words)[0].agreement(slot)) for each in amounts}
-            ranked = sorted(fits, key=fits.__getitem__, reverse=True)
-            options = [Option(label, {key: formula}) for label, _, formula in ranked[:_AMOUNTS_OFFERED]]
-            if slot == FP and ranked and not context.is_stated("tp_cost"):
-                label, _, formula = ranked[0]
-                options.insert(1, Option(f"{label}, and a hit costs the same", {key: formula, "tp_cost": formula}))
-            otherwise = "Give a number, a cell or a formula; or a workbook of costs as costs_file."
-            context.problems.ask("no_costs", None, f"{opening}What is the cost of {what}?", key, options, otherwise)
-            opening = ""
-
-
-def _bare(context: Context) -> list[Cell]:
-    """The first numbers that belong to no table."""
-    cells = (View(sheet)[at] for sheet in context.costs.sheets for at in sheet.searchable(sheet.is_value))
-    return list(islice((cell for cell in cells if cell.readings), _AMOUNTS_OFFERED))
 
 
 def ask_about_squares(context: Context) -> None:

@@ -284,3 +284,11 @@ def test_amounts_may_stand_before_their_labels():
 def test_numbers_without_labels_are_offered_as_the_costs():
     miss, _ = errors({"Sheet2": [[20, 90], [210, 5]], "Cases": CASES})
     assert "=Sheet2!A2" in miss.question.choices
+
+
+def test_a_price_and_a_prize_are_one_question():
+    profits, prices = [900, 400, 700, 800, 500, 600], [90, 40, 70, 80, 50, 60]
+    cases = table({"ID": IDS, "Account profit": profits, "Pitch cost": prices, "Win probability": P})
+    assert len(errors({"Pipeline": cases})) == 1
+    net = [price - profit for price, profit in zip(prices, profits, strict=True)]
+    assert likeliest({"Pipeline": cases})[0] == [(net, prices, 0, 0)]

@@ -9,7 +9,6 @@ from datetime import date, datetime, time
 import numpy as np
 import openpyxl
 import polars as pl
-import pytest
 import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -127,7 +126,6 @@ def test_number_formats_are_kept():
     assert b">00007<" in outcome.files["report.html"]
 
 
-@pytest.mark.xfail(reason="calamine gives a negative number in a date format as a time of day", strict=True)
 def test_a_number_that_is_no_date_keeps_its_value_under_a_date_format():
     book = openpyxl.load_workbook(io.BytesIO(workbook(Costs=costs(), Cases=[["Case ID", "Probability", "Due"]])))
     for row, days in enumerate([-3.5, 46_000, 1e9], 2):
