@@ -37,7 +37,8 @@ def study_or_question(job: Job) -> Study:
     """Cases without costs are never paired with a workbook beside them unasked."""
     study = study_of(job)
     lacking = [each for each in study.findings if each.code == NO_COSTS]
-    has_amounts_of_its_own = any(each.question and each.question.options for each in lacking)
+    offered = (choice for each in lacking if each.question for choice in each.question.choices)
+    has_amounts_of_its_own = any(choice.startswith("=") and "[@" not in choice for choice in offered)
     if not lacking or has_amounts_of_its_own or job.companions.get("costs_file"):
         return study
     if not (options := [option for file in job.neighbours if (option := _as_costs(job, file))]):

@@ -82,6 +82,7 @@ class _SheetLabels:
     def __init__(self, sheet: Sheet) -> None:
         self.sheet, self.view = sheet, View(sheet)
         self._known: dict[Address, tuple[str, str]] = {}
+        self._nearby: dict[tuple[str, str], dict[Address, tuple[str, str]]] = {}
         self._texts: dict[str, list[Address]] = defaultdict(list)
 
     def of(self, at: Address) -> tuple[str, str]:
@@ -112,10 +113,13 @@ class _SheetLabels:
         wanted = list(map(spelling, labels))
         if len(labels) == 1:
             return [at for at in self._with_text(labels[0]) if spelling(self.view[at].text) == wanted[0]]
-        near = set(self._near(*labels[:2]))
+        if (nearest := (labels[0], "" if labels[0] else labels[1])) not in self._nearby:
+            self._nearby[nearest] = {at: self.of(at) for at in self._near(*nearest)}
         # A list with no heading may have gained one, or a line of text above.
         compared = 2 if is_exact or wanted[1] else 1
-        return sorted(at for at in near if list(map(spelling, self.of(at)))[:compared] == wanted[:compared])
+        return sorted(
+            at for at, own in self._nearby[nearest].items() if list(map(spelling, own[:compared])) == wanted[:compared]
+        )
 
     def _near(self, beside: str, above: str) -> Iterator[Address]:
         """The cells after each such label, up to a gap."""
