@@ -44,7 +44,7 @@ def test_page_one_of_german_credit():
         "Among the 348 approved, the default rate was 9.8%.",
         "Approving a loan that defaults costs 5 times as much as declining a loan that would not default.",
         "Defaults among those declined 224 266",
-        "It would have cost 556",
+        "This rule’s past cost 556",
         "Compared with declining every loan, this rule would have saved 144",
         "would do better by only 8 (1.5% of the total)",
     )
@@ -60,7 +60,7 @@ def test_the_voucher_gives_both_totals_and_presses_neither_choice():
         "every customer brings a gain of INR 15,850",
         "chance alone could make a gap of up to INR 2,327",
         "either will do for now",
-        "Gain missed (not proven) INR 400",
+        "Behind by (not proven) INR 400",
         "INR 140.45",
         "counted twice",
         "gives INR 139.85; the other INR 1.00 is unexplained",
@@ -114,7 +114,7 @@ def test_counts_get_the_headline_that_their_evidence_bears(given, headline):
             [
                 "Decline loans that score 629 or less",
                 "300 are new. Of the new ones, 194",
-                "learned only from others",
+                "without using its own outcome",
                 "looking back at only the",
             ],
             "16.7%",
@@ -297,7 +297,7 @@ def test_an_earlier_saving_against_another_choice_comes_with_the_like_figure():
 
     savings = conclude(situations.no_outcomes()).lead.evidence.savings
     (like,) = (each.amount for each in savings if (each.against.kind, each.against.action) == ("same_for_all", 0))
-    says(front(situations.no_outcomes(), loans()), f"same way, the present advice comes to a saving of £{like:,.0f}.")
+    says(front(situations.no_outcomes(), loans()), f"same way, the figure for this period is a saving of £{like:,.0f}.")
     says(front(loans(), situations.against_today()), "so the two cannot be compared")
     assert "The present" not in (alike := front(loans(), loans())) and "the present" not in alike
 
