@@ -117,10 +117,11 @@ class Amounts:
         has_both_errors = all(map(trial.is_stated, ("fp_cost", "fn_cost")))
         if not self._costs and not (is_stated or has_both_errors or proposer.drafts([], {}) or trial.problems.errors):
             unlikely = select.current_series(find_unlikely_tables(trial, self._subjects), self._made_from, trial)
+            self._found += unlikely
+            unlikely += [each for each in self._found if each not in unlikely and select.is_whole_but_doubtful(each)]
             for series in unlikely:
                 series.is_money |= not series.is_counts and not any(each.is_money for each in unlikely)
-            self._found += unlikely
-            self._costs = select.select_costs(unlikely, trial)
+            self._costs = select.select_costs(self._not_drivers(unlikely), trial)
         costs = self._one_for_each_tab() or name_costs(self._costs, trial, self._is_segment)
         if (self._costs and not costs) or not (drafts := proposer.drafts(costs, self._slots())):
             return {}

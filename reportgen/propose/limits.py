@@ -58,7 +58,7 @@ def _mentions(sheets: Sequence[Sheet], words: Vocabulary) -> Iterator[Mention]:
         if value.readings:
             about = f"{label.text} {unit.text if unit.is_label and len(unit.text.split()) <= 4 else ''}"
             is_throughput = words.has(about, "whole_period", "part_period") and words.has(label.text, "work")
-            if is_throughput or words.has(about, "limit", "capacity", "budget"):
+            if is_throughput or words.has(about, "limit", "capacity", "budget", "able"):
                 yield Mention(label, value, value.readings[-1], as_typed(setting_in(value)), about)
             continue
         for sentence in (
@@ -152,7 +152,9 @@ def _may_count_cases(mention: Mention, cases: int, words: Vocabulary) -> bool:
     is_priced = mention.is_money or mark_of(about, words) in MONEY
     # In "Max call length (min)", what it is in comes last.
     last_word = words.without(about, "limit", "filler").rpartition(" ")[2] if mention.cell else about.partition(" ")[0]
-    ends_in_a_unit = words.is_just(last_word, "measure") and (not mention.cell or len(about.split()) <= _LONGEST_NAME)
+    ends_in_a_unit = words.is_just(last_word, "measure") and len(about.split()) <= _LONGEST_NAME
+    # After a number, a unit is plural or short: "15 second interviews" are fifteen.
+    ends_in_a_unit &= bool(mention.cell) or len(last_word) <= 3 or last_word.endswith(("s", "n"))
     is_measured = ends_in_a_unit or words.has(about, "threshold", "score", "probability")
     return (is_count or is_share) and not (is_priced or is_measured or _is_for_each_thing(mention.about, words))
 

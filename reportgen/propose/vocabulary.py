@@ -193,6 +193,11 @@ class Vocabulary:
         return next((mine_sides[topic] * their_sides[topic] for topic in sorted(shared)), 0)
 
     @_remembered
+    def words_shared(self, one: str, other: str) -> int:
+        """How many words of one label's subject the other has too."""
+        return sum(any(_same_word(mine, each) for each in self.subject(other)) for mine in self.subject(one))
+
+    @_remembered
     def _denies(self, text: str) -> bool:
         return self.is_negated(text) or self.class_of(text) is False
 

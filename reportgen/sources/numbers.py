@@ -31,7 +31,7 @@ LOOKS_NUMERIC = (
     rf"\s*([kK]|{_PERCENT})?\s*(\))?\s*({CURRENCY})?\s*([{_MINUS}])?\s*(\))?{_UNIT}?[\s\u200b]*$"
 )
 # "£000" says that amounts are in thousands, and is not a number.
-IN_THOUSANDS = rf"^\s*\(?(?:{CURRENCY}\s*000|'?000\s*{CURRENCY}|['(]000)\)?\s*$"
+IN_THOUSANDS = rf"^\s*\(?(?:{CURRENCY}\s*000|'?000\s*{CURRENCY}|['(]000)\)?{_UNIT}?\s*$"
 _SPACING = re.compile(r"['’ \u00a0\u202f\u2009]")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:_\d{3})+|[1-9]\d?(?:_\d\d)+_\d{3}")
 _POWERS = {"k": 3, "K": 3, "‰": -3}

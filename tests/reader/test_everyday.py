@@ -292,3 +292,51 @@ def test_a_price_and_a_prize_are_one_question():
     assert len(errors({"Pipeline": cases})) == 1
     net = [price - profit for price, profit in zip(prices, profits, strict=True)]
     assert likeliest({"Pipeline": cases})[0] == [(net, prices, 0, 0)]
+
+
+def test_labels_that_never_name_the_scores_event_are_a_question():
+    labels = ("Printed, trays fit", "Printed, trays do not fit", "Rescanned, trays fit", "Rescanned, trays do not fit")
+    cases = table({"ID": IDS, "Misfit probability": P})
+    (finding,) = errors({"Costs": listed(*labels, amounts=(0, 265, 48, 48)), "Cases": cases})
+    assert "=Costs!B3" in finding.question.choices
+
+
+def test_what_someone_can_do_may_be_a_limit():
+    sheets = {"Costs": COSTS, "Cases": CASES, "Plan": [["Stops the truck can make", 2]]}
+    assert [each.question.setting for each in errors(sheets)] == ["capacity"]
+
+
+def test_the_axis_that_repeats_the_scores_heading_is_what_happened():
+    grid = [["Profit per block", "Block is flawed", "Block is sound"], ["Buy", -1700, 1250], ["Pass", 0, 0]]
+    cases = table({"ID": IDS, "Chance block is sound": P})
+    assert figures({"Margins": grid, "Offers": cases})[0] == [(-1250, 1700, 0, 0)]
+
+
+@pytest.mark.parametrize(("limit", "asked"), [("2 second interviews", ["capacity"]), ("2 hours of calls", [])])
+def test_a_limit_in_a_sentence_counts_cases_unless_it_has_a_unit(limit, asked):
+    sheets = {"Costs": COSTS, "Cases": CASES, "Plan": [[f"We can do at most {limit}."]]}
+    assert [each.question.setting for each in errors(sheets)] == asked
+
+
+@pytest.mark.parametrize("states", [("Defaults", "Does not default"), ("Silts up", "Stays deep")])
+def test_a_corner_in_thousands_for_each_case_scales_the_grid(states):
+    grid = [["£000 per case", *states], ["Act now", 20, 90], ["Leave it", 210, 5]]
+    cases = table({"ID": IDS, f"Chance that it {states[0].lower()}": P})
+    assert likeliest({"Sheet1": grid, "Cases": cases})[0] == [tuple(1000 * each for each in MATRIX)]
+
+
+def test_a_price_per_thing_shows_which_column_counts_the_things():
+    rows = table({"Class": [TP, FP, FN, TN], "Shifts": (26, 91, 7, 171), "€ per shift": MATRIX})
+    assert likeliest({"Alarm": rows}) == ([MATRIX], None, [(26, 91, 7, 171)])
+
+
+def test_the_change_on_last_year_is_no_scenario():
+    costs = table(
+        {"Cost": [TP, FP, FN, TN], "Last year": (10, 80, 200, 5), "This year": MATRIX, "Change": (10, 10, 10, 0)}
+    )
+    assert figures({"Costs": costs, "Cases": CASES}) == USUAL
+
+
+def test_a_column_named_for_the_event_holds_the_states():
+    costs = table({"action": ["bench_test"] * 2 + ["resell"] * 2, "hidden_fault": [1, 0, 1, 0], "usd": MATRIX})
+    assert likeliest({"unit_costs": costs, "Cases": table({"id": IDS, "p_hidden_fault": P})})[0] == [MATRIX]

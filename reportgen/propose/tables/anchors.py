@@ -56,7 +56,10 @@ def pair_anchors(view: View, words: Vocabulary, subjects: Sequence[str]) -> dict
     anchors = {}
     for row, column in map(view.flip, view.sheet.searchable(view.sheet.is_label)):
         beside = (column + step for step in (1, -1, 2, -2))
-        is_named = _is_axis(view[row, column].text, words, "actual")
+        heading = view[row, column].text
+        is_over_flags = {view[row + down, column].text for down in (1, 2)} == {"0", "1"}
+        names_the_event = is_over_flags and AxisWords(words, subjects, False).repeats_subject([heading])
+        is_named = names_the_event or _is_axis(heading, words, "actual")
         other = (
             next((each for each in beside if _is_axis(view[row, each].text, words, "predicted")), None)
             if is_named

@@ -46,6 +46,10 @@ class AxisWords:
     def matches_subject(self, labels: Sequence[str]) -> bool:
         return any(self.words.relation(subject, label) for subject in self.subjects for label in labels)
 
+    def repeats_subject(self, labels: Sequence[str]) -> bool:
+        """In its very words, which says more than a related one."""
+        return any(self.words.words_shared(label, subject) for subject in self.subjects for label in labels)
+
     def lean(self, text: str, in_corner: bool = False) -> int:
         """Above 0 where a label speaks of what happened, below where of a prediction; PLAINLY for a plain word."""
         if len(text.split()) > _LONGEST_AXIS_LABEL:

@@ -53,7 +53,8 @@ class CostProposer:
             self._drafts(in_order(found, slots_of(found[0], order), order.sign)) for order in ranked[:_ORDERS_OFFERED]
         ]
         is_answered = any(replace(entry.cell.place, file="") in stated_cells for entry in found[0].marks)
-        is_sure = is_answered or not found[0].table.is_doubtful
+        is_tied = plain.speaks_of_the_event(labels, self._witnesses, self._context.words)
+        is_sure = is_answered or (is_tied and not found[0].table.is_doubtful)
         if plain.is_clear(ranked) and is_sure and not self._may_always_cost(labels, ranked[0]):
             return choices[0]
         self._ask_which_is_which(labels, ranked, choices, found[0].table.place)
@@ -95,7 +96,8 @@ class CostProposer:
                 for order in ranked[:_ORDERS_OFFERED]
             ]
             if plain.strength(labels, self._witnesses, self._context.words) >= len(labels) * 0.4 and ranked:
-                if plain.is_clear(ranked) and not self._may_always_cost(labels, ranked[0]):
+                is_tied = plain.speaks_of_the_event(labels, self._witnesses, self._context.words)
+                if plain.is_clear(ranked) and is_tied and not self._may_always_cost(labels, ranked[0]):
                     return [choices[0][0].with_terms(in_one_unit(choices[0][0].every_term))]
                 self._ask_which_is_which(labels, ranked, choices, terms[0].place)
                 return []

@@ -38,6 +38,8 @@ def find_tables(context: Context, witnesses: Witnesses) -> Iterator[Table]:
         for view in (turned, upright):
             yield from find_grids(view, words, subjects, context.settings.actual_axis)
         yield from _plain_lists(groups, words)
+        if any(upright[at] for at in anchors):  # A stray "miss" may be no more than a word in a square's labels.
+            yield from find_grids(upright, words, subjects, context.settings.actual_axis, leniently=True)
         yield from _lists(upright, turned, {at: anchor for at, anchor in anchors.items() if upright[at]}, words)
 
 

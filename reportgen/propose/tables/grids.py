@@ -211,6 +211,7 @@ class _Grid:
         clear = {vote > 0 for vote in votes if abs(vote) >= PLAINLY}
         if not clear:
             by_subject = self.axes.matches_subject(rows) - self.axes.matches_subject(columns)
+            by_subject = by_subject or self.axes.repeats_subject(rows) - self.axes.repeats_subject(columns)
             by_subject = by_subject or self.axes.are_known_opposites(rows) - self.axes.are_known_opposites(columns)
             by_verb = any(self.axes.lean(each) < 0 for each in columns) - any(self.axes.lean(each) < 0 for each in rows)
             clear = {vote > 0 for vote in ([by_subject] if by_subject else [*votes, by_verb]) if vote}

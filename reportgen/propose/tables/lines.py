@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import permutations
 
-from reportgen.model.text import normalise
+from reportgen.model.text import normalise, same_stem
 from reportgen.propose.tables.entry import Entry, Key, Table
 from reportgen.propose.tables.marks import MONEY, Mark, is_pure, mark_of
 from reportgen.propose.tables.units import currency_in
@@ -80,7 +80,8 @@ def _is_summary(line: Line, lines: Sequence[Line], words: Vocabulary) -> bool:
     if words.only(name, "statistic") and not words.has(name, "count"):
         return line is lines[-1] and sum(not words.only(name_of(each), "statistic") for each in lines) > 1
     is_derived = words.only(name, "derived") if is_keyed else words.has(name, "derived")
-    return _is_total(line, words) or is_derived or "×" in name or " x " in name
+    is_a_comparison = words.only(name, "comparison", "percent")
+    return _is_total(line, words) or is_derived or is_a_comparison or "×" in name or " x " in name
 
 
 def _priced_items(lines: list[Line], words: Vocabulary) -> Line | None:
@@ -114,11 +115,22 @@ def with_counts_marked(lines: list[Line], words: Vocabulary) -> list[Line]:
         numbers, heading = list(map(_number, line)), heading_of(line)
         if line_mark(line, words) or len(line) != 4 or not all(each.is_integer() for each in numbers):
             return False
+        if _is_what_is_priced(heading, heading_of(priced[0]), words):
+            return sum(numbers) >= _FEWEST_CASES
         if words.has(heading, "quantity"):  # of things for one case, unless they are far too many
             return not words.has(heading, "measure") and sum(numbers) >= _TOO_MANY_FOR_ONE_CASE
         return bool(totals) and sum(numbers) >= _FEWEST_CASES and multiply_to(line, priced[0], totals[0])
 
     return [[replace(entry, is_count=True) for entry in line] if is_counts(line) else line for line in lines]
+
+
+def _is_what_is_priced(heading: str, price_heading: str, words: Vocabulary) -> bool:
+    """`Shifts` beside `€ per shift`. Hours beside a rate per hour are those of one case."""
+    own, priced = normalise(heading).split(), normalise(price_heading).split()
+    is_the_unit = (
+        len(own) == 1 and len(priced) > 1 and words.is_just(priced[-2], "per") and same_stem(own[0], priced[-1])
+    )
+    return is_the_unit and not words.has(heading, "measure", "quantity")
 
 
 def multiply_to(factors: Line, prices: Line, amounts: Line) -> bool:

@@ -168,6 +168,17 @@ def shared_words(labels: Sequence[str], words: Vocabulary) -> set[tuple[int, ...
     return {bearers for own in every for token in own if len(bearers := _bearers(token, every)) == 2}
 
 
+def speaks_of_the_event(labels: Sequence[str], witnesses: Witnesses, words: Vocabulary) -> bool:
+    """Where the scores are of a named event that no label names, "does not fit" may be the event or its opposite."""
+    if not any(words.subject(text) for text, _ in witnesses):
+        return True
+    return any(
+        _side(word, label, witnesses, words) or _phrase_state(label, witnesses, words) or words.has(label, *_CUES)
+        for label in labels
+        for word, _ in tokens(label, words)
+    )
+
+
 def has_clue(label: str, witnesses: Witnesses, words: Vocabulary) -> bool:
     """Whether a label by itself says anything of an action or of the event."""
     return clues([label], witnesses, words) != [Clue()]

@@ -42,7 +42,8 @@ def plain_anchors(
         power, is_two_named = strength(best, witnesses, words), {anchor.slot for anchor in known} == {FP, FN}
         # One outcome's everyday name in two of four labels, as in "tree hits the line", is the event's.
         shares_a_name = len(distinct) == 4 and len(known) == 2 and known[0].slot == known[1].slot
-        is_telling = len(best) > 1 and (leniently or shares_a_name or power >= _TELLING[len(best)])
+        is_half_named = len(distinct) == 2 and len(known) == 1 and known[0].slot in (FP, FN)
+        is_telling = len(best) > 1 and (leniently or shares_a_name or is_half_named or power >= _TELLING[len(best)])
         if is_telling and not (is_two_named and len(best) == 2):
             # A label that stands again below the list may give another amount for the same outcome.
             again = range(run[-1] + 1, run[-1] + _REACH + 1)

@@ -171,7 +171,13 @@ def _within(
 def _best(found: Sequence[Series], context: Context) -> list[Series]:
     """Visible, clearly labelled tables put hidden, doubtful and outdated ones aside."""
     ranks = [
-        (series.table.is_doubtful, not series.is_money, series.table.is_hidden, is_outdated(series, context))
+        (
+            series.table.is_doubtful,
+            series.table.is_doubtful and len(_slots(series)) < 2,
+            not series.is_money,
+            series.table.is_hidden,
+            is_outdated(series, context),
+        )
         for series in found
     ]
     best = min(ranks, default=None)
@@ -189,6 +195,10 @@ def _slots(series: Series) -> set[object]:
 
 def _is_plausible(series: Series) -> bool:
     return not series.table.is_doubtful and len(_slots(series)) > 1
+
+
+def is_whole_but_doubtful(series: Series) -> bool:
+    return series.table.is_doubtful and len(_slots(series)) == 4 and not series.is_counts
 
 
 def _is_whole(series: Series, others: Sequence[Series], costs: Sequence[Series]) -> bool:
@@ -212,7 +222,8 @@ def _ask_about_unmarked(unmarked: Sequence[Series], context: Context) -> None:
             and not series.table.is_hidden
             and not any(isinstance(slot, Plain) for slot in _slots(series))
         ):
-            place = series.table.place
+            shares_its_table = len(series.marks) < len(series.table.entries)
+            place = series.place if shares_its_table else series.table.place
             message = f"Nothing says what the numbers at {place} are. Are they confusion counts?"
             context.problems.ask("unmarked_table", place, message, "counts_range", [str(place), "none"])
 

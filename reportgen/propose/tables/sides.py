@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from reportgen.model.place import Place
 from reportgen.model.problems import quote
-from reportgen.model.text import normalise
+from reportgen.model.text import normalise, same_stem
 from reportgen.propose.context import Context
 from reportgen.propose.vocabulary import Vocabulary
 
@@ -84,7 +84,11 @@ class Sides:
         words = self._words
 
         def by_headings(headings: Sequence[str]) -> int | None:
-            return pick(states, lambda state: sum(words.relation(heading, state) for heading in headings))
+            def likeness(state: str) -> int:
+                """Of `Block is sound` and `Block is flawed`, the one with more of the heading's words."""
+                return sum(words.relation(each, state) * max(words.words_shared(state, each), 1) for each in headings)
+
+            return pick(states, likeness)
 
         matched, plain = by_headings(self._probability_headings), by_negation(states, words)
         matched = first_of(
@@ -139,15 +143,13 @@ class Sides:
     def _mirror(self, actions: Two, states: Two) -> int | None:
         """Actions that are named after the states are predictions of them."""
 
-        def gist(label: str) -> tuple[object, ...]:
-            return [word[:5] for word in self._words.subject(label)], self._words.is_negated(label)
+        def is_named_after(action: str, state: str) -> bool:
+            own, other = map(self._words.subject, (action, state))
+            are_alike = len(own) == len(other) and all(map(same_stem, own, other))
+            return are_alike and self._words.is_negated(action) == self._words.is_negated(state)
 
-        gists = [gist(action) for action in actions]
-        return (
-            gists.index(gist(states[0]))
-            if gists in ([*map(gist, states)], [*map(gist, states[::-1])]) and gists[0] != gists[1]
-            else None
-        )
+        orders = [all(map(is_named_after, each, states)) for each in (actions, actions[::-1])]
+        return orders.index(True) if sum(orders) == 1 else None
 
     def positive_by_words(self, actions: Two, states: Two) -> int | None:
         """`states` has the event first."""
