@@ -195,8 +195,8 @@ class Amounts:
         )
         if not found and not self._cases:
             context.propose(**from_rates(context))
-            if "tp_count" not in context.proposed and not context.problems.errors:
-                ask_about_squares(context)
+            if not ("tp_count" in context.proposed or context.is_stated("cases_range") or context.problems.errors):
+                ask_about_squares(self._slots(), context)
 
     def _slots_by_label(self, counts: Sequence[Series]) -> dict[Place, int]:
         """A count under the very label of a cost has that cost's position."""

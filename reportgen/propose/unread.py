@@ -1,13 +1,18 @@
 """Asks, or says so, where something that was passed over may have been meant as the counts or the cases."""
 
+from collections.abc import Collection
+from dataclasses import replace
+
 from reportgen.model.column import Kind
 from reportgen.model.finding import Option
+from reportgen.model.place import Place
 from reportgen.model.problems import listing
 from reportgen.model.settings import COUNT_KEYS
 from reportgen.model.study import OUTCOME_NAMES
 from reportgen.plan.ranges import range_text
 from reportgen.propose.context import Context, Values
 from reportgen.propose.tables.grids import find_grids
+from reportgen.propose.tables.meaning import shows_money
 from reportgen.sources.sheet import Sheet
 from reportgen.sources.view import View
 
@@ -15,13 +20,14 @@ _ROWS_OF_A_LARGE_TABLE = 25
 _SHORTEST_RUN = 6
 
 
-def ask_about_squares(context: Context) -> None:
+def ask_about_squares(costs: Collection[Place], context: Context) -> None:
     """Where there are only costs, a labelled square of whole numbers may be the counts."""
     views = (View(sheet) for sheet in context.costs.sheets if not sheet.markup.hidden)
     for table in (grid for view in views for grid in find_grids(view, context.words, [], "columns", leniently=True)):
         cells = [entry.cell for entry in table.entries]
         are_whole = all(cell.kind == Kind.NUMBER and cell.number.is_integer() and cell.number >= 0 for cell in cells)
-        if len(cells) != 4 or not are_whole:
+        are_costs = any(replace(cell.place, file="") in costs for cell in cells) or shows_money(table.entries, table)
+        if len(cells) != 4 or not are_whole or are_costs:
             continue
         # Either axis may be what happened, and either of its labels the event.
         orders = ((0, 1, 2, 3), (0, 2, 1, 3), (3, 2, 1, 0), (3, 1, 2, 0))

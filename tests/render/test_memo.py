@@ -297,9 +297,9 @@ def test_an_earlier_saving_against_another_choice_comes_with_the_like_figure():
 
     savings = conclude(situations.no_outcomes()).lead.evidence.savings
     (like,) = (each.amount for each in savings if (each.against.kind, each.against.action) == ("same_for_all", 0))
-    says(front(situations.no_outcomes(), loans()), f"same basis, the figure for this period is a saving of £{like:,.0f}.")
+    says(front(situations.no_outcomes(), loans()), f"the figure for this period is a saving of £{like:,.0f}.")
     says(front(loans(), situations.against_today()), "so the two cannot be compared")
-    assert "The present" not in (alike := front(loans(), loans())) and "the present" not in alike
+    assert "same basis" not in (alike := front(loans(), loans())) and "cannot be compared" not in alike
 
 
 def test_a_forecast_that_failed_last_time_is_an_alert_on_this_one():
