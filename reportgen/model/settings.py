@@ -224,7 +224,7 @@ class Settings:
         "Allow unchanged data", "flag", "Accept cases or counts that an earlier period already had.", default=False
     )
     passed_over: tuple[str, ...] = _setting(
-        "Passed over", "list", "Limits and columns that a plan has seen and left. The next period raises only new ones."
+        "Passed over", "list", "Limits, columns and sheets that were seen. The next period raises only new ones."
     )
     infer: bool = _setting("Infer", "flag", "No in a plan, whose settings are then the whole reading.", default=True)
     labels: Mapping[str, tuple[str, ...]] | None = _setting(

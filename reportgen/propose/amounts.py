@@ -115,7 +115,9 @@ class Amounts:
         cases = self._cases and self._cases.reporting_to(trial)
         proposer = CostProposer(cases, self._scored, self.sides, self._witnesses, trial)
         has_both_errors = all(map(trial.is_stated, ("fp_cost", "fn_cost")))
-        if not self._costs and not (is_stated or has_both_errors or proposer.drafts([], {}) or trial.problems.errors):
+        # With no cases, the counts may be among the unlikely tables even where the costs are known.
+        needs_nothing = cases and (is_stated or has_both_errors)
+        if not self._costs and not (needs_nothing or proposer.drafts([], {}) or trial.problems.errors):
             unlikely = select.current_series(find_unlikely_tables(trial, self._subjects), self._made_from, trial)
             self._found += unlikely
             unlikely += [each for each in self._found if each not in unlikely and select.is_whole_but_doubtful(each)]

@@ -10,11 +10,12 @@ from reportgen.model.problems import as_typed, quote
 from reportgen.model.settings import COST_KEYS, COUNT_KEYS, SettingValue, is_formula, is_none
 from reportgen.plan.files import Files
 from reportgen.plan.labels import undated
-from reportgen.plan.pins import cells_of, follow
+from reportgen.plan.pins import cells_of, columns_in, follow
 from reportgen.plan.stated import Stated, name_of
 from reportgen.plan.table import Table
 from reportgen.plan.values import as_list
 from reportgen.propose.context import Context, Values
+from reportgen.sources.book import Book
 
 COST_READING = (
     *COST_KEYS,
@@ -54,6 +55,12 @@ class LastPlan:
         for key in sorted(self.answered - {*_FOUND_AFRESH, *_OF_ONE_FILE, *self.lost, *_ROLES}):
             yield Stated(key, self.values[key], "last period")
 
+    def sheets_without_headings(self, book: Book) -> Iterator[Stated]:
+        """Cases that go on over several sheets cannot be found afresh, so their ranges are kept."""
+        goes_on = "heading_rows" in self.answered and "0" in as_list(self.values["heading_rows"])[1:]
+        if goes_on and all(map(book.sheet, self.sheets_of_cases)):
+            yield from (Stated(key, self.values[key], "last period") for key in ("cases_range", "heading_rows"))
+
     @property
     def sheets_of_cases(self) -> list[str]:
         ranges = as_list(self.values.get("cases_range", [])) if "cases_range" in self.answered | self.proposed else ()
@@ -76,7 +83,10 @@ class LastPlan:
         for key in (key for key in _ROLES if key in self.answered | self.proposed and not context.is_stated(key)):
             names = as_list(self.values[key])
             if is_none(names) or any(map(is_formula, names)):
-                if key in self.answered:
+                has_its_columns = not is_none(names) and all(
+                    table.named(each) for name in names for each in columns_in(name)
+                )
+                if key in self.answered or has_its_columns:
                     yield Stated(key, self.values[key], "last period")
             elif all(now := [_heading_now(name, table) for name in names]):
                 yield Stated(key, now if key == "probability_column" else now[0], "last period")

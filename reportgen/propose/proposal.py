@@ -35,7 +35,8 @@ def propose(files: Files, given: Sequence[Stated], last_plan: Plan | None, probl
     costs = main if files.costs is files.main else unclaimed(files.costs)
     last = LastPlan.of(last_plan, files)
     books = [main] if costs is main else [costs, main]
-    stated = [*last.answers(), *given]
+    has_a_range = any(each.key == "cases_range" for each in given)
+    stated = [*last.answers(), *(() if has_a_range else last.sheets_without_headings(main)), *given]
     stated += [
         _as_seen_from(costs, each)
         for book in books
@@ -98,8 +99,8 @@ def _propose_roles_and_amounts(found: Sequence[Found], sample: Sample | None, la
     are_all_named = len(context.settings.cases_range) == len(found) or len(last.sheets_of_cases) == len(found)
     if len(found) > 1 and not amounts.is_by_tab and not are_all_named:
         outline.ask_which(found, context)
-    elif len(found) == 1 and not context.is_stated("cases_range") and len(last.sheets_of_cases) != 1:
-        outline.ask_about_continuations(found[0], context)
+    elif found and not amounts.is_by_tab:
+        outline.ask_about_continuations(found, last.passed_over, context)
     headings = roles.finish(amounts.sides.event, amounts.miss_label) if roles else []
     if roles:
         last.warn_of_new_scores(roles.unused_scores(), context)

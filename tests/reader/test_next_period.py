@@ -107,3 +107,25 @@ def test_no_limit_holds_until_the_workbook_mentions_a_new_one():
     january, answer = JANUARY | {"Notes": [["Max visits", 3]]}, {"capacity": "none"}
     assert asked(next_period({}, january, answer)) == []
     assert asked(next_period({"Notes": [["We can call at most 2 customers."]]}, january, answer)) == ["capacity"]
+
+
+def more_cases(letter):
+    return [[f"{letter}-{row}", p, y] for row, (p, y) in enumerate(zip(P, Y, strict=True))]
+
+
+def test_a_new_sheet_that_goes_on_with_the_cases_is_a_question():
+    assert asked(next_period({"More": more_cases("D")})) == ["cases_range"]
+
+
+def test_a_sheet_that_went_on_with_the_cases_does_so_again():
+    january = JANUARY | {"More": more_cases("D")}
+    take_in, leave_out = read(workbook(**january)).findings[0].question.options
+    assert scores(next_period({"More": more_cases("D")[:3]}, january, take_in.settings))[0] == P + P[:3]
+    assert scores(next_period({}, january, leave_out.settings))[0] == P
+    assert asked(next_period({"Yet more": more_cases("E")}, january, take_in.settings)) == ["cases_range"]
+
+
+def test_bands_of_goods_and_bads_are_read_again():
+    bands = table({"Band": ["A", "B", "C"], "Goods": [900, 400, 100], "Bads": [10, 40, 90]})
+    study = next_period({}, {"Costs": COSTS, "Scorecard": bands})
+    assert (asked(study), study.cases.counts.sum()) == ([], 1540)

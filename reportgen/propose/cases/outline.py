@@ -1,6 +1,6 @@
 """The tables that were found as the settings that give their rows, and questions where there are more tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from reportgen.plan.ranges import range_text
 from reportgen.plan.table import Outline, Part, Table
 from reportgen.propose.cases.find import Found, goes_on_past
 from reportgen.propose.cases.header import shape
-from reportgen.propose.context import Context
+from reportgen.propose.context import Context, Values
 from reportgen.sources.sheet import Sheet, any_in_row
 from reportgen.sources.view import View
 
@@ -82,21 +82,24 @@ def _closed(found: Found) -> str:
     return range_text(found.header.place | found.header.sheet.place(found.body.last_row, found.header.columns[0]))
 
 
-def ask_about_continuations(found: Found, context: Context) -> None:
+def ask_about_continuations(found: Sequence[Found], seen_before: Collection[str], context: Context) -> None:
     """A sheet that starts with rows like the cases', and no headings."""
-    sheets = list(_continuations(found, context))
-    if not sheets:
+    sheets = list(_continuations(found[0], context))
+    context.pass_over(sheet.name for sheet in sheets)
+    is_final = context.is_stated("cases_range") and not context.is_carried("cases_range")
+    if is_final or all(sheet.name in seen_before for sheet in sheets):
         return
-    ranges = [range_text(found.area), *(sheet.name for sheet in sheets)]
+    ranges, heading_rows = [range_text(each.area) for each in found], [len(each.header.rows) for each in found]
+    more: Values = {
+        "cases_range": ranges + [sheet.name for sheet in sheets],
+        "heading_rows": heading_rows + [0] * len(sheets),
+    }
     options = [
-        Option(
-            "They are more of the same cases",
-            {"cases_range": ranges, "heading_rows": [len(found.header.rows), *[0] * len(sheets)]},
-        ),
-        Option("Leave them out", {"cases_range": ranges[0]}),
+        Option("They are more of the same cases", more),
+        Option("Leave them out", {"cases_range": ranges, "heading_rows": heading_rows}),
     ]
-    names = listing([quote(sheet.name) for sheet in sheets])
-    message = f"{names} has rows like those of {quote(found.area.sheet)}, with no headings. Do the cases go on there?"
+    names, first = listing([quote(sheet.name) for sheet in sheets]), quote(found[0].area.sheet)
+    message = f"{names} has rows like those of {first}, with no headings. Do the cases go on there?"
     context.problems.ask("several_case_tables", sheets[0].place(0, 0), message, "cases_range", options)
 
 
