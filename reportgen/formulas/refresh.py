@@ -41,9 +41,11 @@ def with_values(book: Book) -> Book:
 
 
 def _doubtful_runs(sheet: Sheet, may_be_stale: bool) -> list[Place]:
-    doubtful = []
+    doubtful, unsaved = [], set(sheet.markup.unsaved)
     for column, runs in sheet.markup.formula_runs.items():
-        for run in runs:
+        # Of more different formulas than could be calculated, only those with no saved value are tried.
+        has_too_many = len(runs) > _MAX_SINGLE_CELLS
+        for run in (each for each in runs if not has_too_many or (each.top, column) in unsaved):
             rows, columns = sheet.window(place := Place(sheet.name, run.top, column, run.bottom, column, sheet.file))
             cells = slice(rows.start, rows.stop), slice(columns.start, columns.stop)
             is_placeholder = (sheet.kinds[cells] == Kind.NUMBER).all() and not sheet.numbers[cells].any()
