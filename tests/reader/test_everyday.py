@@ -340,3 +340,10 @@ def test_the_change_on_last_year_is_no_scenario():
 def test_a_column_named_for_the_event_holds_the_states():
     costs = table({"action": ["bench_test"] * 2 + ["resell"] * 2, "hidden_fault": [1, 0, 1, 0], "usd": MATRIX})
     assert likeliest({"unit_costs": costs, "Cases": table({"id": IDS, "p_hidden_fault": P})})[0] == [MATRIX]
+
+
+@pytest.mark.parametrize(("at", "row"), [(1, [None, "-", "$"]), (2, []), (3, []), (4, [])])
+def test_a_row_of_units_or_a_blank_one_does_not_break_a_plain_list(at, row):
+    rows = table({"What happened": PLAIN, "Cows": (31, 22, 9, 198), "Cost per cow": MATRIX})
+    rows.insert(at, row)
+    assert likeliest({"Trial": rows}) == ([MATRIX], None, [(31, 22, 9, 198)])

@@ -121,7 +121,8 @@ class Frame:
             role = role_of(title, self.words) if self.view.turned or self.words.only(title, "scenario") else ""
             for line in lines:
                 last = self.view.spanning((row, line)).text or (last if row != header[0] else "")
-                if last and last != title:
+                is_no_unit = last == "-" and len(header) > 1  # in a row of units
+                if last and last != title and not is_no_unit:
                     found[line].append(Key(last, role, title))
         return {line: tuple(keys) for line, keys in found.items()}
 

@@ -15,6 +15,7 @@ from reportgen.propose.vocabulary import Vocabulary
 from reportgen.sources.sheet import Address
 from reportgen.sources.view import Cell, View
 
+Run = list[tuple[int, Cell]]  # rows with their amounts
 _REACH = 4
 _LONGEST_RUN = 60
 _MOST_WINDOWS = 8  # beyond which only those with a telling word are weighed
@@ -62,11 +63,12 @@ def _runs(view: View, words: Vocabulary) -> Iterator[tuple[int, list[int]]]:
         if (amount := _amount(view, row, column, words)) is not None:
             by_column[column].append((row, amount))
     for column, rows in by_column.items():
-        runs: list[list[tuple[int, Cell]]] = []
+        runs: list[Run] = []
         for row, amount in rows:
             if not runs or row > runs[-1][-1][0] + 1:
                 runs.append([])
             runs[-1].append((row, amount))
+        runs = _across_a_blank_row(runs, view, column, words)
         for one, other in pairwise(runs):
             rows_of_both = [row for row, _ in (*one, *other)]
             are_sections = all(len(run) == 2 and _section(view, run[0][0], column) for run in (one, other))
@@ -75,6 +77,20 @@ def _runs(view: View, words: Vocabulary) -> Iterator[tuple[int, list[int]]]:
         for run in (run for run in runs if 1 < len(run) <= _LONGEST_RUN):
             if kept := [row for row, amount in run if not _is_another_figure(view[row, column].text, amount, words)]:
                 yield column, kept
+
+
+def _across_a_blank_row(runs: list[Run], view: View, column: int, words: Vocabulary) -> list[Run]:
+    """Two runs that make up four outcomes, and perhaps their total, are one list."""
+    joined = runs[:1]
+    for run in runs[1:]:
+        between = joined[-1][-1][0] + 1
+        is_apart_by_one = run[0][0] == between + 1 and not view[between, column] and not view[between, column + 1]
+        has_total = words.only(view[run[-1][0], column].text, "total")
+        if is_apart_by_one and len(joined[-1]) < 4 and len(joined[-1]) + len(run) == 4 + has_total:
+            joined[-1] = joined[-1] + run
+        else:
+            joined.append(run)
+    return joined
 
 
 def _section(view: View, row: int, column: int) -> str:
