@@ -4,18 +4,24 @@ import io
 from fractions import Fraction
 
 import numpy as np
+import polars as pl
 import xlsxwriter
 
 from reportgen.formulas.calculator import Calculator
-from reportgen.model.column import Kind
+from reportgen.model.column import Column, Kind
 from reportgen.model.finding import Finding, Refused
 from reportgen.model.job import InputFile
 from reportgen.model.place import Place
 from reportgen.sources.book import open_book
 from reportgen.sources.numbers import parse_typed
-from reportgen.sources.sheet import column_of
+from reportgen.sources.sheet import split_value
 
 at = Place.parse
+
+
+def column_of(values, place):
+    kinds, numbers, texts = zip(*map(split_value, values), strict=True)
+    return Column(np.array(kinds, np.uint8), np.array(numbers, float), pl.Series(texts, dtype=pl.String), place=place)
 
 
 def book(names=None, tables=(), by_excel=False, **sheets):

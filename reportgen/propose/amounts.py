@@ -75,7 +75,7 @@ class Amounts:
 
     def _slots(self) -> dict[Place, int]:
         """The position of each cell that is stated or proposed as one of four costs."""
-        values = self.context.proposed | {key: each.value for key, each in self.context.stated.items()}
+        values = self.context.values
         return {place: position for position, key in enumerate(COST_KEYS) for place in cells_of(values.get(key, ""))}
 
     def propose_costs(self) -> None:

@@ -42,6 +42,11 @@ class Context:
     problems: Problems
     proposed: Values = field(default_factory=dict)
 
+    @property
+    def values(self) -> Values:
+        """The plan so far."""
+        return self.proposed | {key: each.value for key, each in self.stated.items()}
+
     def aside(self) -> "Context":
         """For a proposal whose values and questions may not be wanted."""
         return replace(self, problems=Problems(), proposed={})

@@ -108,7 +108,7 @@ def _propose_roles_and_amounts(found: Sequence[Found], sample: Sample | None, la
         outline.ask_about_stacked(found[0], roles.sample.table, roles.ids, context)
     amounts.propose_counts()
     propose_terms(amounts.drafts, amounts.sides.event, headings, context)
-    values = context.proposed | {key: each.value for key, each in context.stated.items()}
+    values = context.values
     propose_limited_action(list(actions) if isinstance(actions := values.get("actions"), Mapping) else [], context)
     has_counts = COUNT_KEYS[0] in values
     if sample and not is_none(as_list(values.get("probability_column", []))):

@@ -45,11 +45,6 @@ def split_value(value: Value) -> tuple[int, float, str | None]:
     return (Kind.NUMBER, value, None) if math.isfinite(value) else (Kind.ERROR, 0, "#NUM!")
 
 
-def column_of(values: Sequence[Value], place: Place | None = None) -> Column:
-    kinds, numbers, texts = zip(*map(split_value, values), strict=True)
-    return Column(np.array(kinds, np.uint8), np.array(numbers, float), pl.Series(texts, dtype=pl.String), place=place)
-
-
 def is_percent_format(number_format: str | None) -> bool:
     """A quoted or escaped % is only shown; a bare one also multiplies by 100."""
     return "%" in re.sub(r'"[^"]*"|[\\_*].|\[[^]]*]', "", number_format or "")

@@ -2,12 +2,12 @@ from dataclasses import replace
 from fractions import Fraction
 
 import pytest
-from formula_books import Cases, at, book, calculator, cases_of, down, refusal
+from formula_books import Cases, at, book, calculator, cases_of, column_of, down, refusal
 
 from reportgen.formulas import workings
 from reportgen.formulas.refresh import with_values
 from reportgen.model.column import Kind
-from reportgen.sources.sheet import ErrorValue, column_of
+from reportgen.sources.sheet import ErrorValue
 
 
 def addresses(places):

@@ -2,11 +2,12 @@
 
 import pytest
 from books import opened, rewritten, saved_as, values, written
+from formula_books import column_of
 
 from reportgen.model.column import Kind
 from reportgen.model.place import Place
 from reportgen.sources.copying import moved
-from reportgen.sources.sheet import ErrorValue, column_of
+from reportgen.sources.sheet import ErrorValue
 
 SHEET = "xl/worksheets/sheet1.xml"
 
